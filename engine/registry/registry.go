@@ -1,0 +1,84 @@
+// Package registry reads the operator's description of the fleet and selects servers from it.
+//
+// A loaded Registry has every default filled in and every local path made absolute. It is never
+// changed afterwards, so it is safe to share between goroutines.
+package registry
+
+// Registry is the fleet and the settings that apply to all of it.
+type Registry struct {
+	Path  string   `json:"-"` // the registry file, absolute
+	Files []string `json:"-"` // every file that was read, to watch for a reload
+
+	RequireTailnet  bool     `json:"requireTailnet"`
+	AllowedNetworks []string `json:"allowedNetworks"` // CIDR ranges; empty sets no further limit
+	SSHConfig       string   `json:"sshConfig"`       // an absolute path, or "none"
+	KnownHosts      string   `json:"knownHosts"`
+	LocalRoots      []string `json:"localRoots"`
+	PolicyDirs      []string `json:"policyDirs"`
+	Limits          Limits   `json:"limits"`
+
+	Servers   map[string]*Server   `json:"servers"`
+	Networks  map[string]*Network  `json:"networks"`
+	Databases map[string]*Database `json:"databases"`
+}
+
+// Limits bound what one call may cost.
+type Limits struct {
+	OutputBytes    int   `json:"outputBytes"`
+	CallSeconds    int   `json:"callSeconds"`
+	ConnectSeconds int   `json:"connectSeconds"`
+	Concurrency    int   `json:"concurrency"`
+	MaxHosts       int   `json:"maxHosts"`
+	StoredBytes    int64 `json:"storedBytes"`
+}
+
+// Server is one host: how to reach it, and what an agent may do there.
+type Server struct {
+	Name         string   `json:"name"`
+	Host         string   `json:"host"`
+	Port         int      `json:"port"`         // 0: ssh_config's, then 22
+	User         string   `json:"user"`         // "": ssh_config's
+	IdentityFile string   `json:"identityFile"` // "": ssh_config's
+	Aliases      []string `json:"aliases"`
+	Tags         []string `json:"tags"`
+
+	Cwd string            `json:"cwd"`
+	Env map[string]string `json:"env"`
+
+	Tier            string   `json:"tier"`   // "prod", "dev" or "bastion"
+	Policy          string   `json:"policy"` // "readonly", "restricted" or "full"
+	Allow           []string `json:"allow"`
+	Deny            []string `json:"deny"`
+	AskBefore       string   `json:"askBefore"` // "change", "destructive", "wipe" or "nothing"
+	AllowNonTailnet bool     `json:"allowNonTailnet"`
+
+	Jump         string  `json:"jump"` // ProxyJump notation; a hop may be a server's name
+	ProxyCommand string  `json:"proxyCommand"`
+	Socks5       string  `json:"socks5"`  // host:port
+	HostKey      string  `json:"hostKey"` // a public key line, or a SHA256: fingerprint
+	Shell        string  `json:"shell"`   // "bash", "sh" or "none"
+	Confine      string  `json:"confine"` // "auto" or "off"
+	SudoPassword *Secret `json:"sudoPassword"`
+}
+
+// Network lets an agent name any address in a range. Such an address is treated as a server with
+// the entry's settings.
+type Network struct {
+	CIDR string `json:"cidr"`
+	Server
+}
+
+// Database is a database that is reached through a server.
+type Database struct {
+	Name      string `json:"name"`
+	Server    string `json:"server"` // the server's name, even if the file gave an alias
+	Container string `json:"container"`
+	Engine    string `json:"engine"`
+}
+
+// Secret says where to get a secret. Exactly one field is set.
+type Secret struct {
+	Env     string   `json:"env"`
+	File    string   `json:"file"`
+	Command []string `json:"command"`
+}

@@ -1,0 +1,82 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxSecretBytes = 64 << 10
+	// secretTimeout leaves a person time to unlock a password manager.
+	secretTimeout = 30 * time.Second
+)
+
+// Resolve fetches the secret: the first line of the variable, the file or the command's output.
+// An error never repeats what was read.
+func (s *Secret) Resolve(ctx context.Context) (string, error) {
+	var text, source string
+	var err error
+	switch {
+	case s.Env != "":
+		text, source = os.Getenv(s.Env), "the environment variable "+s.Env
+	case s.File != "":
+		text, err = secretFromFile(s.File)
+		source = "the file " + s.File
+	case len(s.Command) > 0:
+		text, err = secretFromCommand(ctx, s.Command)
+		source = "the command " + s.Command[0]
+	default:
+		return "", errors.New("the secret names no env, file or command; give one in the registry")
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot get the secret from %s: %w; mend that, or change the reference in the registry", source, err)
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	if line = strings.TrimSuffix(line, "\r"); line == "" {
+		return "", fmt.Errorf("%s gave an empty secret; set it where postern starts, or change the reference in the registry", source)
+	}
+	return line, nil
+}
+
+func secretFromFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSecretBytes))
+	return string(data), err
+}
+
+func secretFromCommand(ctx context.Context, argv []string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, secretTimeout)
+	defer cancel()
+	var out secretBuffer
+	// Its stderr is dropped: the error reaches the agent, and a password manager may print anything.
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Stdout = &out
+	cmd.WaitDelay = time.Second // a manager may leave its daemon holding the pipe
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return "", errors.Join(ctx.Err(), err)
+	}
+	return string(out), nil
+}
+
+type secretBuffer []byte
+
+func (b *secretBuffer) Write(p []byte) (int, error) {
+	if len(*b)+len(p) > maxSecretBytes {
+		return 0, fmt.Errorf("it printed more than %d KiB", maxSecretBytes>>10)
+	}
+	*b = append(*b, p...)
+	return len(p), nil
+}
