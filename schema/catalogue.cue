@@ -1,0 +1,63 @@
+package schema
+
+// #Catalogue is one file of the program catalogue; docs/catalogue.md is the guide. A key is a list of program
+// names. A key that starts with "_" only holds YAML anchors.
+#Catalogue: {
+	[=~"^_"]: _
+	[!~"^_"]: #CatalogueProgram
+}
+
+#CatalogueProgram: {
+	#CatalogueCommand
+	examples!: #CatalogueExamples
+	paths?:    string
+	env?:      string
+	builtin?:  bool
+}
+
+#CatalogueCommand: {
+	does?:           #CatalogueEffect
+	why?:            string
+	like?:           string
+	syntax?:         string
+	options?:        #CatalogueWords
+	globals?:        #CatalogueWords
+	help?:           string
+	operands?:       string
+	default?:        string
+	recursive?:      string
+	stdin?:          string
+	runs?:           string
+	anyArgs?:        bool
+	plainVariables?: bool
+	when?: [...#CatalogueRule]
+	commands?: [string]: #CatalogueEffect | #CatalogueCommand
+	examples?: #CatalogueExamples
+}
+
+#CatalogueRule: {
+	option?: string | [...string]
+	unless?: string
+	count?:  int | =~"^[0-9]+([+]|-[0-9]+)?$"
+	match?:  string
+	any?:    string
+	all?:    string
+
+	does?:     #CatalogueEffect
+	why?:      string
+	operands?: string
+	stdin?:    string
+	language?: string
+	runs?:     string
+}
+
+#CatalogueEffect: "read" | "files" | "send" | "change" | "destroy" | "hidden" | "wipe"
+
+#CatalogueWords: string | [...(string | [...string])]
+
+#CatalogueExamples: {
+	read?: [...string]
+	change?: [...string]
+	destructive?: [...string]
+	wipe?: [...string]
+}
