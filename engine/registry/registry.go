@@ -4,6 +4,8 @@
 // changed afterwards, so it is safe to share between goroutines.
 package registry
 
+import "net/netip"
+
 // Registry is the fleet and the settings that apply to all of it.
 type Registry struct {
 	Path  string   `json:"-"` // the registry file, absolute
@@ -20,6 +22,10 @@ type Registry struct {
 	Servers   map[string]*Server   `json:"servers"`
 	Networks  map[string]*Network  `json:"networks"`
 	Databases map[string]*Database `json:"databases"`
+
+	// These two cover the whole file, even after Only.
+	known  map[string]*Server      // by name and alias, in lower case
+	ranges map[string]netip.Prefix // by network name
 }
 
 // Limits bound what one call may cost.

@@ -1,0 +1,2 @@
+module: "postern.local"
+language: version: "v0.9.0"

@@ -1,0 +1,304 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
+	"path"
+	"slices"
+	"strings"
+
+	"postern/engine/datafile"
+)
+
+const (
+	maxSelectorBytes = 256 << 10
+	// maxPatterns bounds the parts of a selector that are each compared with every server.
+	maxPatterns = 1000
+)
+
+// Select returns the servers that a call names, in natural order. server is a comma-separated list
+// of names, aliases, addresses, globs and tag:NAME; tags keeps those that carry all of them. Letter
+// case and spaces around the parts do not count. Every part must select something.
+func (r *Registry) Select(server string, tags []string) ([]*Server, error) {
+	servers, err := r.Match(server, tags)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(parts(server)) == 0 && len(parts(tags...)) == 0 && (len(servers) != 1 || len(r.Networks) > 0):
+		return nil, fmt.Errorf("no server was selected; give server (a name, a list or a glob) or tags. %s", r.choices())
+	case len(servers) > r.Limits.MaxHosts:
+		return nil, fmt.Errorf("%d servers were selected, and limits.maxHosts allows %d in one call; select fewer", len(servers), r.Limits.MaxHosts)
+	}
+	return servers, nil
+}
+
+// Match is Select for listings: an empty selection is every server, and there is no cap.
+func (r *Registry) Match(server string, tags []string) ([]*Server, error) {
+	if len(server)+len(strings.Join(tags, ",")) > maxSelectorBytes {
+		return nil, fmt.Errorf("the selection is longer than %d KiB; use a glob or tags", maxSelectorBytes>>10)
+	}
+	selected := r.Servers
+	if names := parts(server); len(names) > 0 {
+		var err error
+		if selected, err = r.resolve(names); err != nil {
+			return nil, err
+		}
+	}
+	servers := slices.SortedFunc(maps.Values(selected), compareServers)
+	tags = parts(tags...)
+	for _, tag := range tags {
+		servers = slices.DeleteFunc(servers, func(s *Server) bool { return !s.hasTag(tag) })
+	}
+	if len(servers) == 0 && len(tags) > 0 {
+		return nil, r.noneTagged(tags)
+	}
+	return servers, nil
+}
+
+// Only returns a registry with just the servers that the selector names, and their databases. A
+// network is kept if the selector has its name. Jump hosts outside the selection still resolve
+// through Hop, but cannot be selected.
+func (r *Registry) Only(selector string) (*Registry, error) {
+	names := parts(selector)
+	if len(names) == 0 {
+		return nil, fmt.Errorf("the selector is empty; give a name, a list, a glob or tag:NAME. %s", r.choices())
+	}
+	narrow := *r
+	narrow.Networks = map[string]*Network{}
+	for name, network := range r.Networks {
+		if i := slices.Index(names, strings.ToLower(name)); i >= 0 {
+			narrow.Networks[name], names = network, slices.Delete(names, i, i+1)
+		}
+	}
+	var err error
+	if narrow.Servers, err = r.resolve(names); err != nil {
+		return nil, err
+	}
+	narrow.Databases = maps.Clone(r.Databases)
+	maps.DeleteFunc(narrow.Databases, func(_ string, d *Database) bool { return narrow.Servers[d.Server] == nil })
+	return &narrow, nil
+}
+
+// Hop returns the server with that name or alias, for use as a jump host, even if Only left it out.
+func (r *Registry) Hop(name string) (*Server, bool) {
+	if server, ok := r.Servers[name]; ok {
+		return server, true
+	}
+	server, ok := r.known[strings.ToLower(name)]
+	return server, ok
+}
+
+// parts splits comma-separated lists into their distinct parts, in lower case.
+func parts(lists ...string) []string {
+	var all []string
+	for part := range strings.SplitSeq(strings.ToLower(strings.Join(lists, ",")), ",") {
+		if part = strings.TrimSpace(part); part != "" {
+			all = append(all, part)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// resolve returns, by name, the servers that the parts of a selector stand for.
+func (r *Registry) resolve(parts []string) (map[string]*Server, error) {
+	selected := map[string]*Server{}
+	var hosts map[string][]*Server
+	patterns := 0
+	for _, part := range parts {
+		if server, ok := r.Hop(part); ok && r.Servers[server.Name] != nil {
+			selected[server.Name] = r.Servers[server.Name]
+			continue
+		}
+		if _, isAddress := parseAddress(part); !isAddress && (strings.HasPrefix(part, "tag:") || strings.ContainsAny(part, "*?[")) {
+			if patterns++; patterns > maxPatterns {
+				return nil, fmt.Errorf("the selection has more than %d globs and tags; use fewer, broader ones", maxPatterns)
+			}
+			if err := r.addMatches(part, selected); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if hosts == nil {
+			hosts = r.byHost()
+		}
+		server, err := r.atHost(part, hosts[hostKey(part)])
+		if err != nil {
+			return nil, err
+		}
+		selected[server.Name] = server
+	}
+	return selected, nil
+}
+
+// addMatches selects by tag:NAME, or by a glob over names. A glob does not look at aliases, so that
+// it selects only what can be seen to match.
+func (r *Registry) addMatches(pattern string, selected map[string]*Server) error {
+	tag, byTag := strings.CutPrefix(pattern, "tag:")
+	if _, err := path.Match(pattern, ""); err != nil {
+		return fmt.Errorf("%s is not a valid glob; use * for any text, ? for one character and [1-3] for one of a set", datafile.Quote(pattern))
+	}
+	glob := strings.ReplaceAll(pattern, "[!", "[^") // the shell's way to negate a set
+	found := false
+	for name, server := range r.Servers {
+		if matched, _ := path.Match(glob, strings.ToLower(name)); matched || byTag && server.hasTag(tag) {
+			selected[name], found = server, true
+		}
+	}
+	switch {
+	case found:
+		return nil
+	case byTag:
+		return r.noneTagged([]string{tag})
+	}
+	return fmt.Errorf("no server's name matches %s. %s", datafile.Quote(pattern), r.choices())
+}
+
+// byHost indexes every server, including those that Only left out.
+func (r *Registry) byHost() map[string][]*Server {
+	all := maps.Clone(r.Servers)
+	for _, server := range r.known {
+		if all[server.Name] == nil {
+			all[server.Name] = server
+		}
+	}
+	hosts := map[string][]*Server{}
+	for _, server := range all {
+		hosts[hostKey(server.Host)] = append(hosts[hostKey(server.Host)], server)
+	}
+	return hosts
+}
+
+// atHost returns the one selectable server among those registered at a host. A network never
+// stands in for a registered server, whose own policy would then be bypassed.
+func (r *Registry) atHost(host string, registered []*Server) (*Server, error) {
+	var names []string
+	for _, server := range registered {
+		if r.Servers[server.Name] != nil {
+			names = append(names, server.Name)
+		}
+	}
+	address, isAddress := parseAddress(host)
+	switch {
+	case len(names) == 1:
+		return r.Servers[names[0]], nil
+	case len(names) > 1:
+		slices.SortFunc(names, CompareNames)
+		return nil, fmt.Errorf("several servers are at %s (%s); select one by name", datafile.Quote(host), abridge(names))
+	case !isAddress:
+		return nil, r.unknown(host)
+	}
+	if network := r.networkOf(address); network != nil && len(registered) == 0 {
+		server := network.Server
+		server.Name, server.Host = address.String(), address.String()
+		return &server, nil
+	}
+	return nil, fmt.Errorf("%s is not the address of a server or within a network that may be used; the operator can add it to the registry. %s", address, r.choices())
+}
+
+// networkOf returns the narrowest network around an address, unless Only left that one out.
+func (r *Registry) networkOf(address netip.Addr) *Network {
+	name, bits := "", -1
+	for candidate, prefix := range r.ranges {
+		if prefix.Contains(address) && prefix.Bits() > bits {
+			name, bits = candidate, prefix.Bits()
+		}
+	}
+	return r.Networks[name]
+}
+
+func parseAddress(text string) (netip.Addr, bool) {
+	if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
+		text = text[1 : len(text)-1]
+	}
+	address, err := netip.ParseAddr(text)
+	return address.Unmap(), err == nil && address.Zone() == ""
+}
+
+// hostKey is the same for every spelling of one host.
+func hostKey(host string) string {
+	if address, ok := parseAddress(host); ok {
+		return address.String()
+	}
+	return strings.TrimSuffix(strings.ToLower(host), ".")
+}
+
+func (s *Server) hasTag(tag string) bool {
+	return slices.ContainsFunc(s.Tags, func(own string) bool { return strings.EqualFold(own, tag) })
+}
+
+func (r *Registry) unknown(name string) error {
+	for _, network := range r.Networks {
+		if strings.EqualFold(network.Name, name) {
+			return fmt.Errorf("%s is a network; select an address in %s", network.Name, network.CIDR)
+		}
+	}
+	for _, server := range r.Servers {
+		if server.hasTag(name) {
+			return fmt.Errorf("unknown server %s; that is a tag, so give it in tags, or write tag:%s", datafile.Quote(name), name)
+		}
+	}
+	if nearest := datafile.Nearest(name, r.names()); nearest != "" {
+		return fmt.Errorf("unknown server %s; did you mean %q? %s", datafile.Quote(name), nearest, r.choices())
+	}
+	return fmt.Errorf("unknown server %s. %s", datafile.Quote(name), r.choices())
+}
+
+func (r *Registry) noneTagged(tags []string) error {
+	inUse := map[string]bool{}
+	for _, server := range r.Servers {
+		for _, tag := range server.Tags {
+			inUse[strings.ToLower(tag)] = true
+		}
+	}
+	if len(inUse) == 0 {
+		return errors.New("no server has tags; select by name. " + r.choices())
+	}
+	known := sortedNames(inUse)
+	for _, tag := range tags {
+		if inUse[tag] {
+			continue
+		}
+		if nearest := datafile.Nearest(tag, known); nearest != "" {
+			return fmt.Errorf("unknown tag %s; did you mean %q? The tags are %s", datafile.Quote(tag), nearest, abridge(known))
+		}
+		return fmt.Errorf("unknown tag %s. The tags are %s", datafile.Quote(tag), abridge(known))
+	}
+	return fmt.Errorf("none of those servers carries all of the tags %s; give fewer tags, or list the servers to see theirs", abridge(tags))
+}
+
+// names returns the names and aliases that can be selected.
+func (r *Registry) names() []string {
+	var names []string
+	for _, server := range r.Sorted() {
+		names = append(append(names, server.Name), server.Aliases...)
+	}
+	return names
+}
+
+// choices is the sentence that tells a caller what can be selected.
+func (r *Registry) choices() string {
+	var ranges []string
+	for _, name := range sortedNames(r.Networks) {
+		ranges = append(ranges, r.Networks[name].CIDR)
+	}
+	switch {
+	case len(r.Servers) == 0 && ranges == nil:
+		return "The registry has no servers; the operator adds them to " + r.Path
+	case len(r.Servers) == 0:
+		return "Any address in " + abridge(ranges) + " can be selected"
+	case ranges == nil:
+		return "The servers are " + abridge(sortedNames(r.Servers))
+	}
+	return "The servers are " + abridge(sortedNames(r.Servers)) + ", and any address in " + abridge(ranges)
+}
+
+func abridge(names []string) string {
+	const most = 12
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,53 @@
+// An example registry. `postern init` writes a real one from your ~/.ssh/config, and
+// docs/registry.md describes every field. Check an edit with `postern vet` or `cue vet`.
+package registry
+
+import "postern.local/schema"
+
+schema.#Registry & {
+	// The default: dial only tailnet addresses, unless a server has allowNonTailnet.
+	requireTailnet: true
+
+	// With nothing but a host, a server is read-only, and its port, user and key come from
+	// ssh_config.
+	servers: "db-1": {
+		host: "db-1.example.ts.net"
+		tags: ["db", "eu"]
+	}
+
+	// On a restricted server, every command in a call must match an allow entry.
+	servers: "web-1": {
+		host:         "100.64.0.11"
+		user:         "deploy"
+		identityFile: "~/.ssh/id_ed25519"
+		aliases: ["w1"]
+		tags: ["web", "eu"]
+		cwd: "/srv/app"
+		env: RAILS_ENV: "production"
+		policy: "restricted"
+		allow: [
+			"systemctl restart nginx",
+			"docker compose logs ...",    // a final ... stands for any further words
+			"tail -n * /var/log/nginx/*", // * matches within one word
+		]
+	}
+
+	// A full server runs anything milder than askBefore, except what is denied.
+	servers: "dev-1": {
+		host:      "100.64.0.21"
+		tier:      "dev"
+		policy:    "full"
+		askBefore: "destructive"
+		deny: ["docker system prune ..."]
+		sudoPassword: env: "DEV_SUDO_PASSWORD" // a reference; never the password itself
+	}
+
+	// A server outside the tailnet, behind a bastion.
+	servers: bastion: {host: "100.64.0.2", tier: "bastion"}
+	servers: legacy: {host: "192.0.2.40", jump: "bastion", allowNonTailnet: true}
+
+	// An agent may name any address in this range. Every other address is refused.
+	networks: lab: {cidr: "100.64.8.0/24", user: "lab", tier: "dev"}
+
+	databases: "app-db": {server: "db-1", container: "app-db", engine: "postgres"}
+}

@@ -1,0 +1,115 @@
+package schema
+
+// Defaults are stated in comments and filled in by postern. Marking them here would clash with
+// defaults of the operator's own, such as `servers: [_]: tier: *"dev" | _`.
+// @want is what an error message says a value must be; @secret keeps the value out of it.
+
+// #Registry is the fleet, and the settings that apply to all of it.
+#Registry: {
+	// Dial only 100.64.0.0/10, fd7a:115c:a1e0::/48 and *.ts.net. Default true.
+	requireTailnet?: bool
+	// A further limit on the address that is really dialled.
+	allowedNetworks?: [...#CIDR]
+	// Default "~/.ssh/config"; "none" reads no ssh_config.
+	sshConfig?: #LocalPath
+	// Default "~/.ssh/known_hosts".
+	knownHosts?: #LocalPath
+	// Accepted for tools that move local files.
+	localRoots?: [...#LocalPath]
+	// Folders with your own Rego, catalogue entries and hints.
+	policyDirs?: [...#LocalPath]
+	limits?: #Limits
+
+	servers?: {[#Name]: #Server}
+	networks?: {[#Name]: #Network}
+	databases?: {[#Name]: #Database}
+}
+
+#Limits: {
+	// Default 8192.
+	outputBytes?: int & >=256 & <=64Mi @want("a number of bytes from 256 to 64Mi")
+	// Default 45.
+	callSeconds?: #Seconds
+	// Default 10.
+	connectSeconds?: #Seconds
+	// Default 64.
+	concurrency?: #Count
+	// Default 500.
+	maxHosts?: #Count
+	// Default 64Mi.
+	storedBytes?: int & >=0 & <=1Ti @want("a number of bytes from 0 to 1Ti")
+}
+
+#Server: {
+	// An address, a DNS name, or a Host alias from ssh_config.
+	host!: =~"^[A-Za-z0-9_:][A-Za-z0-9_.:-]*$" @want("a host name or an IP address alone, with no user, port, brackets or leading -")
+	// Other names that select this server.
+	aliases?: [...#Name]
+	// A public key line or a SHA256: fingerprint, in place of known_hosts.
+	hostKey?: #Line
+	#Access
+}
+
+// #Network lets an agent name any address in a range, as a server with these settings.
+#Network: {
+	cidr!: #CIDR
+	#Access
+}
+
+// #Access is how to log in, and what an agent may then do.
+#Access: {
+	// Default: ssh_config's, then 22.
+	port?: int & >=1 & <=65535 @want("a port number from 1 to 65535")
+	// Default: ssh_config's.
+	user?: =~"^[A-Za-z0-9_][A-Za-z0-9_.@+-]*$" @want("a login name of letters, digits and _ . @ + -, starting with a letter, a digit or _")
+	// Default: ssh_config's, and the keys in ssh-agent.
+	identityFile?: #LocalPath
+	// Hosts to go through, as in ProxyJump. A hop may be the name of a server.
+	jump?: #Line
+	// A local command that carries the connection, as in ProxyCommand.
+	proxyCommand?: #Line
+	// A SOCKS5 proxy to dial through.
+	socks5?: =~"^([A-Za-z0-9_][A-Za-z0-9_.-]*|\\[[0-9A-Fa-f:.]+\\]):[0-9]+$" @want("a proxy's host and port, such as localhost:1055")
+	// Dial this host even though it is outside the tailnet. Default false.
+	allowNonTailnet?: bool
+
+	tags?: [...#Tag]
+	// The directory in which commands start.
+	cwd?: #Line
+	env?: {[#Variable]: !~"\u0000" @want("text, in quotes") @secret()}
+	// Default "bash".
+	shell?:        "bash" | "sh" | "none"
+	sudoPassword?: #Secret @secret()
+
+	// Default "prod".
+	tier?: "prod" | "dev" | "bastion"
+	// Default "readonly".
+	policy?: "readonly" | "restricted" | "full"
+	// The commands that a restricted host accepts.
+	allow?: [...#Line]
+	// Commands that are refused under every policy.
+	deny?: [...#Line]
+	// Default "wipe" on the dev tier, otherwise "destructive".
+	askBefore?: "change" | "destructive" | "wipe" | "nothing"
+	// Default "auto". postern does not confine commands, so there is no "require".
+	confine?: "auto" | "off"
+}
+
+#Database: {
+	// The name or an alias of the server that it runs on.
+	server!:    #Name
+	container?: #Name
+	engine!:    "postgres" | "mysql" | "mariadb" | "sqlite"
+}
+
+// #Secret says where to get a secret. It is never the secret itself.
+#Secret: {env!: #Variable} | {file!: #LocalPath} | {command!: [#Line, ...string]} @want(#"a reference, never the secret itself: {env: "NAME"}, {file: "PATH"} or {command: ["PROGRAM", "ARGUMENT"]}"#)
+
+#Name:      =~"^[A-Za-z0-9_][A-Za-z0-9_.-]*$"              @want("a name of letters, digits and _ . -, starting with a letter, a digit or _")
+#Tag:       =~"^[A-Za-z0-9_][A-Za-z0-9_.:=/-]*$"           @want("one tag of letters, digits and _ . : = / -, starting with a letter, a digit or _")
+#Variable:  =~"^[A-Za-z_][A-Za-z0-9_]*$"                   @want("a variable name of letters, digits and _, not starting with a digit")
+#CIDR:      =~"^[0-9A-Fa-f:.]+/[0-9]+$"                    @want("an address range such as 100.64.0.0/16, or 100.64.0.7/32 for one address")
+#Line:      =~"^[^\\pZ\\pC]([^\\x00\\r\\n]*[^\\pZ\\pC])?$" @want("one line of text")
+#LocalPath: #Line & !~"^~[^/\\\\]"                         @want("a path on this machine: absolute, under ~/, or relative to the registry")
+#Seconds:   int & >=1 & <=86400                            @want("a whole number of seconds from 1 to 86400")
+#Count:     int & >=1 & <=100000                           @want("a whole number from 1 to 100000")
