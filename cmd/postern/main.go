@@ -56,6 +56,8 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand()
+	root.AddCommand(
+		vetCommand(g),
+	)
 	return root
 }

@@ -140,6 +140,11 @@ func (r *cueReader) fill(node *Node, value cue.Value, path Path) {
 	} else if fields, err := value.Fields(cue.Optional(true)); err == nil {
 		node.Kind = Map
 		for fields.Next() {
+			// A list that holds an error is offered as fields too.
+			if fields.Selector().LabelType() == cue.IndexLabel {
+				node.Kind, node.Children = Invalid, nil
+				break
+			}
 			if fields.Selector().ConstraintType() == cue.OptionalConstraint {
 				continue
 			}
