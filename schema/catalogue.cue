@@ -13,23 +13,24 @@ package schema
 	paths?:    string
 	env?:      string
 	builtin?:  bool
+
+	plainVariables?: bool
 }
 
 #CatalogueCommand: {
-	does?:           #CatalogueEffect
-	why?:            string
-	like?:           string
-	syntax?:         string
-	options?:        #CatalogueWords
-	globals?:        #CatalogueWords
-	help?:           string
-	operands?:       string
-	default?:        string
-	recursive?:      string
-	stdin?:          string
-	runs?:           string
-	anyArgs?:        bool
-	plainVariables?: bool
+	does?:      #CatalogueEffect
+	why?:       string
+	like?:      string
+	syntax?:    string
+	options?:   #CatalogueWords
+	globals?:   #CatalogueWords
+	help?:      string
+	operands?:  string
+	default?:   string
+	recursive?: string
+	stdin?:     string
+	runs?:      string
+	anyArgs?:   bool
 	when?: [...#CatalogueRule]
 	commands?: [string]: #CatalogueEffect | #CatalogueCommand
 	examples?: #CatalogueExamples

@@ -1,0 +1,321 @@
+package catalogue
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Arg is what is known of one argument before the command runs.
+type Arg struct {
+	Text      string // the value if Known, otherwise the literal text that it starts with
+	Known     bool
+	NoDash    bool // although Text is empty, it cannot start with a dash
+	Many      bool // it becomes one word or several, each of this description, as a wildcard does
+	Splits    bool // it becomes any number of words, and those after the first could be anything
+	Inherited bool // it is just a variable from the host's login environment
+}
+
+func (a Arg) plural() bool { return a.Many || a.Splits }
+
+// Ref is an argument, less its first Offset bytes. Arg is negative if there is none.
+type Ref struct{ Arg, Offset int }
+
+var noValue = Ref{Arg: -1}
+
+// Option is an option that was given.
+type Option struct {
+	Name   string
+	Value  Ref
+	option *option
+}
+
+// Use is an argument in a role. A command, joined shell text and Redis words take all of Words.
+type Use struct {
+	Role Role
+	Ref
+	Words   []int
+	Default string // stands in for a missing operand, when Arg is negative
+	Batched bool   // -exec ... {} +
+	Operand bool
+}
+
+// DoubtKind says why an argument could not be accounted for.
+type DoubtKind int
+
+// The kinds of Doubt.
+const (
+	UnknownOption DoubtKind = iota
+	UnknownWord
+	UnknownSubcommand
+	SurplusOperand
+)
+
+// Doubt is an argument that keeps a command from being a proven read.
+type Doubt struct {
+	Kind DoubtKind
+	Arg  int
+}
+
+// Invocation is what a program does with one list of arguments.
+type Invocation struct {
+	Entry     string
+	Does      Effect
+	Why       string
+	Options   []Option
+	Operands  []int
+	Uses      []Use
+	Doubts    []Doubt
+	Recursive bool
+	Runs      Manner
+	Wraps     bool // the entry can run a command
+	AnyArgs   bool
+
+	// Stdin is the role of standard input when the entry takes code there, and ReadsStdin says that it does so now.
+	Stdin      Role
+	ReadsStdin bool
+}
+
+// Interpret says what the program does with args, which do not include its name.
+func (p *Program) Interpret(args []Arg) (Invocation, error) {
+	first := slices.IndexFunc(args, func(a Arg) bool { return a.Inherited })
+	if !p.plainVariables || first < 0 {
+		return p.interpret(args)
+	}
+	var set, unset []Arg
+	for _, arg := range args {
+		if !arg.Inherited {
+			set, unset = append(set, arg), append(unset, arg)
+			continue
+		}
+		name := Arg{NoDash: true}
+		if set = append(set, name); !arg.Splits {
+			unset = append(unset, name)
+		}
+	}
+	without, err := p.interpret(unset)
+	if err != nil {
+		return without, err
+	}
+	with, err := p.interpret(set)
+	// Without the variables the words shift. That may leave nonsense, which only fails, but not another command.
+	if without.Does > with.Does || without.risks() > with.risks() {
+		with.Doubts = append(with.Doubts, Doubt{Kind: UnknownWord, Arg: first})
+	}
+	return with, err
+}
+
+func (inv *Invocation) risks() (count int) {
+	for _, use := range inv.Uses {
+		if !use.Role.harmless() {
+			count++
+		}
+	}
+	for _, doubt := range inv.Doubts {
+		if doubt.Kind == UnknownOption || doubt.Kind == UnknownWord {
+			count++
+		}
+	}
+	return count
+}
+
+func (p *Program) interpret(args []Arg) (Invocation, error) {
+	state := parser{catalogue: p.catalogue, args: args, entry: p.entry, above: slices.Clip(p.above)}
+	help, err := state.parse()
+	if err != nil {
+		return Invocation{}, err
+	}
+	e := state.entry
+	state.Entry, state.Does, state.AnyArgs = e.name, Read, e.anyArgs
+	if !help && !state.lost {
+		state.apply()
+	}
+	return state.Invocation, nil
+}
+
+// apply works out the effect and the roles of the operands, by the rules that hold.
+func (p *parser) apply() {
+	e := p.entry
+	p.Does, p.Runs, p.Wraps = 0, e.runs, e.wraps
+	p.Recursive = e.alwaysRecursive || p.given(e.recursive)
+	var stdin slot
+	var language Role
+	rolesGiven := false
+	for i := range e.rules {
+		r := &e.rules[i]
+		if !p.applies(r) {
+			continue
+		}
+		p.raise(r.does, r.why)
+		p.Runs |= r.runs
+		language = cmp.Or(r.language, language)
+		if r.stdin.role != "" && !stdin.role.isCode() {
+			stdin = r.stdin
+		}
+		if r.operands != nil {
+			p.assign(r.operands, rolesGiven)
+			rolesGiven = true
+		}
+	}
+	if !rolesGiven {
+		p.assign(e.operands, false)
+	}
+	p.settleEffect()
+	if stdin.role == "" {
+		stdin = e.stdin
+	}
+	if stdin.role.isCode() {
+		supplied := slices.ContainsFunc(p.Uses, func(u Use) bool { return u.Operand && u.Role.isCode() })
+		p.Stdin, p.ReadsStdin = stdin.role, !supplied && !p.given(stdin.unless)
+	}
+	for i, use := range p.Uses {
+		if language != "" && use.Role.IsLanguage() {
+			p.Uses[i].Role = language
+		}
+	}
+}
+
+func (p *parser) settleEffect() {
+	e := p.entry
+	for _, given := range p.Options {
+		if given.option.does == Read && e.options[given.Name] == given.option && !p.inherited(given.option) {
+			p.raise(Read, "")
+		}
+	}
+	if p.Does == 0 {
+		p.raise(e.does, e.why)
+	}
+	for _, given := range p.Options {
+		if given.option.does > p.Does {
+			p.raise(given.option.does, "")
+			p.Why = "has the option " + given.Name
+		}
+	}
+	for _, above := range p.above {
+		for i := range above.rules {
+			if r := &above.rules[i]; r.does > p.Does && r.onOptionsAlone() && p.applies(r) {
+				p.raise(r.does, r.why)
+			}
+		}
+	}
+}
+
+func (p *parser) inherited(opt *option) bool {
+	return slices.ContainsFunc(p.above, func(e *entry) bool { return e.options[opt.name] == opt })
+}
+
+func (p *parser) raise(does Effect, why string) {
+	if does > p.Does {
+		p.Does, p.Why = does, why
+	}
+}
+
+// applies reports whether the rule surely holds. One that might, and would make things worse, is a doubt.
+func (p *parser) applies(r *rule) bool {
+	holds := p.holds(r)
+	if holds == maybe && !r.harmless() {
+		p.doubt(UnknownWord, slices.IndexFunc(p.args, func(a Arg) bool { return !a.Known }))
+	}
+	return holds == yes
+}
+
+func (p *parser) given(options []*option) bool {
+	return len(options) > 0 && slices.ContainsFunc(p.Options, func(o Option) bool { return slices.Contains(options, o.option) })
+}
+
+// extent gives the least and the most words that the arguments can become.
+func (p *parser) extent(indexes []int) (least, most int) {
+	most = len(indexes)
+	for _, at := range indexes {
+		if !p.args[at].Splits {
+			least++
+		}
+		if p.args[at].plural() {
+			most = math.MaxInt
+		}
+	}
+	return least, most
+}
+
+// assign gives each operand its role. Next to a word that could become several, an operand has no one position,
+// and takes every role that it could have.
+func (p *parser) assign(slots []slot, again bool) {
+	if slices.ContainsFunc(slots, func(s slot) bool { return p.given(s.unless) }) {
+		slots = slices.DeleteFunc(slices.Clone(slots), func(s slot) bool { return p.given(s.unless) })
+	}
+	head, rest, tail := slots, Role(""), []slot(nil)
+	if at := slices.IndexFunc(slots, func(s slot) bool { return s.variadic }); at >= 0 {
+		head, rest, tail = slots[:at], slots[at].role, slots[at+1:]
+	}
+	earlier := len(p.Uses)
+	certain, _ := p.extent(p.operands)
+	lastPlural := -1
+	for i, at := range p.operands {
+		if p.args[at].plural() {
+			lastPlural = i
+		}
+	}
+	before, shifted := 0, false // the words that surely precede this operand, and whether there may be more
+	for i, at := range p.operands {
+		arg := p.args[at]
+		if !arg.Splits {
+			certain--
+		}
+		if rest.wraps() && arg.plural() && before < len(head) {
+			// The command could start anywhere. The likely reading says more than calling all of it unknown.
+			p.doubt(UnknownWord, at)
+			arg = Arg{}
+		}
+		shifted = shifted || arg.plural()
+		for n := before; n < len(head) && (n == before || shifted); n++ {
+			p.use(head[n].role, at)
+		}
+		if before >= len(head) || shifted {
+			for n := certain; n < len(tail) && (n == certain || i <= lastPlural); n++ {
+				p.use(tail[len(tail)-1-n].role, at)
+			}
+			switch {
+			case certain < len(tail) && i > lastPlural:
+			case rest == "":
+				p.doubt(SurplusOperand, at)
+			case rest == RoleCommand || rest == RoleShell || rest == RoleRedis:
+				p.Uses = append(p.Uses, Use{Role: rest, Ref: Ref{Arg: at}, Words: p.operands[i:], Operand: true})
+				return
+			default:
+				p.use(rest, at)
+			}
+		}
+		if !arg.Splits {
+			before++
+		}
+	}
+	p.assignDefault(slots, p.Uses[earlier:])
+	if again {
+		p.dropRepeatedCode(earlier)
+	}
+}
+
+func (p *parser) assignDefault(slots []slot, assigned []Use) {
+	at := slices.IndexFunc(slots, func(s slot) bool { return s.role.IsPath() })
+	if at >= 0 && p.entry.defaultOperand != "" && !slices.ContainsFunc(assigned, func(u Use) bool { return u.Role.IsPath() }) {
+		p.Uses = append(p.Uses, Use{Role: slots[at].role, Ref: noValue, Default: p.entry.defaultOperand, Operand: true})
+	}
+}
+
+// dropRepeatedCode keeps a program that two rules both name from being joined to itself.
+func (p *parser) dropRepeatedCode(from int) {
+	seen := map[int]Role{}
+	for _, use := range p.Uses[:from] {
+		if use.Role.isCode() {
+			seen[use.Arg] = use.Role
+		}
+	}
+	added := slices.DeleteFunc(p.Uses[from:], func(u Use) bool { return seen[u.Arg] == u.Role })
+	p.Uses = p.Uses[:from+len(added)]
+}
+
+func (p *parser) use(role Role, at int) {
+	if role != RoleText {
+		p.Uses = append(p.Uses, Use{Role: role, Ref: Ref{Arg: at}, Operand: true})
+	}
+}

@@ -1,0 +1,484 @@
+# The shell's builtins and the everyday programs.
+#
+# What a builtin does to the shell itself (its variables, directory and options) is followed by the analysis.
+
+":":
+  does: read
+  builtin: true
+  anyArgs: true
+  examples:
+    read: [": anything"]
+    change: [": > file"]
+
+true false echo pwd:
+  does: read
+  builtin: true
+  anyArgs: true
+  examples:
+    read: [echo -n "$x" *, "true", pwd -P]
+    change: [echo x > file]
+
+"printf test [":
+  does: read
+  builtin: true
+  anyArgs: true
+  examples:
+    read: [printf '%s\n' "$x", test -f "$x", '[ "$a" = "$b" ]', printf -v line %s x]
+    change: [printf -v PATH /tmp]
+    destructive: ["test -v 'a[$(id)]'", "printf -v 'a[$(id)]' x"]
+
+cd pushd popd dirs:
+  does: read
+  builtin: true
+  anyArgs: true
+  examples:
+    read: [cd /var/log && ls, cd "$dir"]
+    wipe: [cd / && rm -rf *]
+
+exit logout return break continue shift times type help jobs caller wait:
+  does: read
+  builtin: true
+  anyArgs: true
+  examples:
+    read: [exit 1, type -a ls, wait]
+    destructive: [jobs -x rm y]
+
+read mapfile readarray getopts unset set shopt export declare typeset local readonly let:
+  does: read
+  builtin: true
+  anyArgs: true
+  examples:
+    read: [read -r a b, set -euo pipefail, set, export LC_ALL=C, unset x, declare -p, shopt -s nullglob]
+    change: [read PATH, export LD_PRELOAD=/tmp/x.so, unset PATH]
+    destructive: [declare -n ref=PATH, mapfile -C f lines, set -k]
+
+umask:
+  does: read
+  builtin: true
+  options: -p -S
+  operands: text
+  examples:
+    read: [umask, umask 077]
+
+ulimit:
+  does: read
+  builtin: true
+  anyArgs: true
+  examples:
+    read: [ulimit -a, ulimit -n]
+
+alias:
+  does: read
+  builtin: true
+  options: -p
+  operands: text...
+  when:
+    - {any: "*=*", does: hidden, why: makes a name stand for another command}
+  examples:
+    read: [alias]
+    destructive: [alias ls=rm]
+
+hash:
+  does: read
+  builtin: true
+  options: -r -l -t -d -p=!hidden
+  operands: text...
+  examples:
+    read: [hash ls, hash -r]
+    destructive: [hash -p /bin/rm ls]
+
+history:
+  does: read
+  builtin: true
+  operands: text
+  examples:
+    read: [history 20]
+    change: [history -w]
+
+unalias disown bg fg:
+  does: change
+  builtin: true
+  examples:
+    change: [disown]
+
+enable fc bind complete compgen:
+  does: hidden
+  why: can load or run code that cannot be judged
+  builtin: true
+  examples:
+    destructive: [enable -f ./x.so x]
+
+command:
+  does: read
+  builtin: true
+  options: -p -v -V
+  operands: command
+  when:
+    - {option: -v -V, operands: text...}
+  examples:
+    read: [command -v rm, command ls]
+    change: [command touch x]
+
+builtin:
+  does: read
+  builtin: true
+  operands: command
+  examples:
+    read: [builtin echo x]
+    change: [builtin export PATH=/tmp]
+
+exec:
+  does: read
+  builtin: true
+  options: -c -l!change -a=!hidden # programs such as busybox act on the name that they are given
+  operands: command
+  examples:
+    read: [exec ls, exec 2>&1]
+    change: [exec touch x, exec > log]
+
+eval:
+  does: read
+  builtin: true
+  syntax: ordered
+  operands: shell...
+  examples:
+    read: [eval 'ls -l']
+    destructive: [eval "$x", eval rm -r build]
+
+trap:
+  does: read
+  builtin: true
+  syntax: ordered
+  options: -l -p
+  operands: shell text...
+  when:
+    - {option: -l -p, operands: text...}
+    - {match: "- ...", operands: text...}
+  examples:
+    read: [trap -l, trap 'echo done' EXIT, trap - INT]
+    change: [trap 'touch x' EXIT]
+
+source .:
+  does: read
+  builtin: true
+  syntax: ordered
+  operands: script text...
+  examples:
+    change: [source env/bin/activate, . ./settings]
+    destructive: [source <(cat x)]
+
+kill:
+  does: change
+  why: signals a process
+  builtin: true
+  syntax: single-dash ordered
+  options: -l|--list -L|--table -0 -s|--signal= -n= -NUM -KILL -TERM -SIGKILL -SIGTERM
+  operands: text...
+  when:
+    - {option: -l -L -0, unless: -s -n -NUM -KILL -TERM -SIGKILL -SIGTERM, all: "0* 1* 2* 3* 4* 5* 6* 7* 8* 9*", does: read}
+    - {option: -NUM=1, count: 0, does: destroy, why: signals every process}
+    - {any: "-1 1", unless: -l -L -0, does: destroy, why: signals init or every process}
+  examples:
+    read: [kill -l, kill -0 1234]
+    change: [kill 1234, kill -HUP 1234, kill -9 1234, kill -0 -s KILL 1234, kill -0 1234 -9]
+    destructive: [kill -9 -1, kill -9 1]
+
+cat:
+  does: read
+  anyArgs: true
+  operands: read...
+  examples:
+    read: [cat -n "$f", cat /var/log/*.log]
+    change: [cat a > b, ./cat a]
+
+ls dir vdir:
+  does: read
+  anyArgs: true
+  env: LS_COLORS TIME_STYLE QUOTING_STYLE BLOCK_SIZE
+  options: -R|--recursive -I|--ignore= -w|--width= -T|--tabsize= --hide= --sort= --time= --time-style= --format=
+  operands: list...
+  recursive: -R
+  default: .
+  examples:
+    read: [ls -la /etc, ls $x *]
+
+grep egrep fgrep:
+  does: read
+  anyArgs: true
+  options: >-
+    -e|--regexp= -f|--file=read -m|--max-count= -A|--after-context= -B|--before-context= -C|--context= -NUM
+    -r|--recursive -R|--dereference-recursive -d|--directories= -D|--devices= --color|--colour=? --label=
+    --include= --exclude= --exclude-dir= --exclude-from=read --binary-files= --group-separator=
+  operands: text/-e/-f read...
+  recursive: -r -R -d
+  default: .
+  examples:
+    read: [grep -c shutdown app.log, grep x $(ls), grep -rn -e a -e b /etc/nginx]
+
+head:
+  does: read
+  anyArgs: true
+  options: -n|--lines= -c|--bytes= -NUM
+  operands: read...
+  examples:
+    read: [head -5 x, head -n "$n" *]
+
+tail:
+  does: read
+  anyArgs: true
+  options: -n|--lines= -c|--bytes= -NUM -f --follow=? -F -s|--sleep-interval= --pid=
+  operands: read...
+  examples:
+    read: [tail -n 100 /var/log/syslog, tail -f x]
+
+wc:
+  does: read
+  anyArgs: true
+  options: --files0-from=read
+  operands: list... # it prints counts, never contents
+  examples:
+    read: [wc -l *]
+
+cut:
+  does: read
+  anyArgs: true
+  options: -b|--bytes= -c|--characters= -d|--delimiter= -f|--fields= --output-delimiter=
+  operands: read...
+  examples:
+    read: ["cut -d: -f1 /etc/passwd"]
+
+tr uname uptime id whoami free sleep seq:
+  does: read
+  anyArgs: true
+  examples:
+    read: [tr a-z A-Z, uname -a, uptime, id -nG "$u", whoami, free -h, sleep 1, seq 1 $n]
+
+ps:
+  does: read
+  anyArgs: true
+  env: PS_FORMAT PS_PERSONALITY
+  examples:
+    read: [ps aux, ps -eo pid -p $(cat pid)]
+
+df stat:
+  does: read
+  anyArgs: true
+  options: -c|--format= --printf=
+  operands: list...
+  examples:
+    read: [df -h, stat -c %s "$f"]
+
+du:
+  does: read
+  anyArgs: true
+  options: -d|--max-depth= -B|--block-size= -t|--threshold= --exclude= -X|--exclude-from=read --files0-from=read
+  operands: list...
+  recursive: always
+  default: .
+  examples:
+    read: [du -sh *, du -xd1 /]
+
+base64 base32 basenc:
+  does: read
+  anyArgs: true
+  options: -w|--wrap= -d|--decode
+  operands: encode...
+  examples:
+    read: [base64 -w0 x, echo eA== | base64 -d]
+    destructive: [echo eA== | base64 -d | sh]
+
+sort:
+  does: read
+  syntax: abbrev
+  help: &core-help --help --version
+  options: >-
+    -b|--ignore-leading-blanks -d|--dictionary-order -f|--ignore-case -g|--general-numeric-sort
+    -i|--ignore-nonprinting -M|--month-sort -h|--human-numeric-sort -n|--numeric-sort -R|--random-sort -r|--reverse
+    -V|--version-sort -c -C --check=? -m|--merge -s|--stable -u|--unique -z|--zero-terminated --debug
+    -k|--key= -t|--field-separator= -S|--buffer-size= --sort= --parallel= --batch-size= --random-source=read
+    --files0-from=read -o|--output=output -T|--temporary-directory=write --compress-program=!change
+  operands: read...
+  examples:
+    read: [sort -rnk2 x, sort -t "$d" ./*, sort --rev -- "$f", sort -o /dev/null x]
+    change: [sort -o x x, sort -uox x, sort --out=x, sort *, sort "$f", sort --compress-program=sh x]
+
+uniq:
+  does: read
+  syntax: abbrev
+  help: *core-help
+  options: >-
+    -c|--count -d|--repeated -D --all-repeated=? --group=? -i|--ignore-case -u|--unique -z|--zero-terminated -NUM
+    -f|--skip-fields= -s|--skip-chars= -w|--check-chars=
+  operands: read output-or-dash
+  examples:
+    read: [uniq -c, uniq x, uniq x -]
+    change: [uniq x y, uniq ./*]
+
+tee:
+  does: read
+  help: *core-help
+  options: -a|--append -i|--ignore-interrupts -p --output-error=?
+  operands: output...
+  examples:
+    read: [ls | tee /dev/stderr, ls | tee >(wc -l)]
+    change: [ls | tee -a log, ls | tee -]
+    wipe: [cat image | tee /dev/sda]
+
+date:
+  does: change
+  why: sets the clock
+  syntax: abbrev
+  help: *core-help
+  options: >-
+    -u|--utc|--universal -R|--rfc-email|--rfc-2822 -I|--iso-8601=? --rfc-3339= --debug --resolution
+    -d|--date= -f|--file=read -r|--reference=list -s|--set=!change
+  operands: text
+  when:
+    - {all: +*, does: read}
+  examples:
+    read: [date, date -u +%s, date -d "$when" "+$format", date -Is]
+    change: [date -s now, date 010100002030, date -- "$x"]
+
+rm:
+  does: files
+  help: *core-help
+  options: >-
+    -f|--force -i -I --interactive=? -r|-R|--recursive -d|--dir -v|--verbose --one-file-system --preserve-root=?
+    --no-preserve-root
+  operands: delete...
+  recursive: -r
+  examples:
+    read: [rm --help]
+    destructive: [rm -rf build, rm --recur build, 'rm -rf "${dir:?}"/*']
+    wipe: [rm -rf /, rm -rf ~, rm -rf "$dir"/*, rm / -fr]
+
+cp:
+  does: files
+  help: *core-help
+  options: >-
+    -a|--archive -r|-R|--recursive -b --backup=? -d -f|--force -i|--interactive -H -L|--dereference
+    -P|--no-dereference -l|--link -s|--symbolic-link -n|--no-clobber -p --preserve=? --no-preserve= --parents
+    --reflink=? --remove-destination --sparse= --strip-trailing-slashes -S|--suffix= -T|--no-target-directory
+    -u --update=? -v|--verbose -x|--one-file-system -Z --attributes-only -t|--target-directory=write
+  operands: read... write
+  recursive: -r -a
+  when:
+    - {option: -t, operands: read...}
+  examples:
+    change: [cp -a a b, cp -t dir a b]
+    wipe: [cp image /dev/sda]
+
+mv:
+  does: files
+  help: *core-help
+  options: >-
+    -b --backup=? -f|--force -i|--interactive -n|--no-clobber --strip-trailing-slashes -S|--suffix=
+    -T|--no-target-directory -u --update=? -v|--verbose -Z -t|--target-directory=write
+  operands: alter... write
+  recursive: always
+  when:
+    - {option: -t, operands: alter...}
+  examples:
+    change: [mv a b, mv -t dir a b]
+
+mkdir:
+  does: files
+  help: *core-help
+  options: -p|--parents -v|--verbose -Z -m|--mode=
+  operands: write...
+  examples:
+    change: [mkdir -p a/b]
+
+touch:
+  does: files
+  help: *core-help
+  options: -a -m -c|--no-create -f -h|--no-dereference -d|--date= -t= --time= -r|--reference=list
+  operands: alter...
+  examples:
+    change: [touch x]
+
+chmod:
+  does: files
+  help: *core-help
+  options: &ownership >-
+    -R|--recursive -c|--changes -f|--silent|--quiet -v|--verbose --preserve-root --no-preserve-root --reference=list
+    -h|--no-dereference --dereference -H -L -P
+  operands: text/--reference alter...
+  recursive: -R
+  when:
+    - {count: 1, operands: alter} # a mode such as -x was taken for an option
+  examples:
+    change: [chmod 600 x, chmod -x x, chmod -R g+w dir]
+
+chown chgrp:
+  does: files
+  help: *core-help
+  options: [*ownership, --from=]
+  operands: text/--reference alter...
+  recursive: -R
+  examples:
+    change: ["chown -R app:app /srv/app", chgrp staff x]
+
+dd:
+  does: read
+  help: *core-help
+  options: if=read of=output bs= ibs= obs= cbs= count= skip= iseek= seek= oseek= conv= iflag= oflag= status=
+  examples:
+    read: [dd if=/dev/sda bs=1M count=1 of=/dev/null, dd "if=$f"]
+    change: [dd if=/dev/zero of=swap bs=1M count=1024, dd "o$x"]
+    wipe: [dd if=/dev/zero of=/dev/sda]
+
+curl:
+  does: read
+  help: -h --help -V --version -M --manual
+  options: >-
+    -s|--silent -S|--show-error -f|--fail --fail-with-body --fail-early -i|--include -I|--head -k|--insecure
+    -v|--verbose -4|--ipv4 -6|--ipv6 -g|--globoff -N|--no-buffer -q|--disable -#|--progress-bar --no-progress-meter
+    -L|--location --compressed -0|--http1.0 --http1.1 --http2 --http2-prior-knowledge --tlsv1.2 --tlsv1.3 --raw
+    --retry-connrefused --retry-all-errors --path-as-is --no-keepalive --basic --digest
+    -m|--max-time= --connect-timeout= --max-redirs= --max-filesize= --limit-rate= --retry= --retry-delay=
+    --retry-max-time= --noproxy= -A|--user-agent= -e|--referer= -u|--user= -r|--range= -H|--header= -w|--write-out=
+    -X|--request= --cacert=read --capath=list -E|--cert= --key= --url=url
+    -o|--output=output-or-dash -D|--dump-header=output-or-dash -c|--cookie-jar=output-or-dash
+    -O|--remote-name!change -J|--remote-header-name --create-dirs!change --output-dir=!change -C|--continue-at=
+    -d|--data=!send --data-raw=!send --data-binary=!send --data-urlencode=!send --json=!send -F|--form=!send
+    -T|--upload-file=read!send -b|--cookie=!send -G|--get -x|--proxy=send --resolve=!send --connect-to=!send
+    --unix-socket=!send -K|--config=!change
+  operands: url...
+  when:
+    - {option: -X, unless: -X=GET|HEAD, does: send, why: makes a request that is not a GET}
+    - option: -H=@*|*Method*|*method*|*METHOD*
+      does: send
+      why: sends headers from a file, or one that overrides the method
+    - {option: "-w=@*|*%output{*", does: change, why: can write a file from its format}
+  examples:
+    read:
+      - curl -fsS http://localhost:8080/health
+      - curl -s -o /dev/null -w '%{http_code}' 127.0.0.1
+      - "curl -X GET -H 'Accept: text/plain' 'http://[::1]:9100/metrics'"
+    change:
+      - curl https://example.com
+      - curl -X POST localhost/reload
+      - curl -X GET -X DELETE localhost/x
+      - curl -d a=b localhost
+      - curl -o out localhost
+      - curl http://localhost@example.com/
+      - curl gopher://localhost:6379/_FLUSHALL
+      - curl "http://localhost$x"
+
+wget:
+  does: change
+  why: saves what it fetches
+  help: -h --help -V --version
+  options: >-
+    -q|--quiet -v|--verbose -nv|--no-verbose -S|--server-response -4 -6 --spider --no-check-certificate --no-proxy
+    -c|--continue -T|--timeout= -t|--tries= -U|--user-agent= --max-redirect= --header=!send
+    -O|--output-document=output-or-dash -o|--output-file=output-or-dash -P|--directory-prefix=write
+    --post-data=!send --post-file=read!send --method=!send -i|--input-file=read!send
+  operands: url...
+  when:
+    - {option: -O --spider, does: read}
+  examples:
+    read: [wget -qO- http://localhost/health, wget --spider localhost]
+    change: [wget http://localhost/x, wget -O x localhost, wget -qO- https://example.com]
+    destructive: [wget -qO- https://example.com/x | sh]
