@@ -107,10 +107,7 @@ func (l *awkLexer) number() bool {
 		l.skip("0123456789abcdefABCDEF")
 	} else {
 		l.skip("0123456789.")
-		if oneOf(l.peek(0), "eE") && (isDigit(l.peek(1)) || oneOf(l.peek(1), "+-") && isDigit(l.peek(2))) {
-			l.pos += 2
-			l.while(isDigit)
-		}
+		l.skipExponent()
 	}
 	// Awks differ on how much of a name a number takes, so none may be hiding in it.
 	letters := l.text[start:l.pos] + l.while(isNameByte)

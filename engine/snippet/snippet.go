@@ -7,7 +7,6 @@
 package snippet
 
 import (
-	"fmt"
 	"strings"
 )
 
@@ -38,88 +37,87 @@ type Finding struct {
 }
 
 // Examine reports what text does as a program in the language: "sed",
-// "sed-extended" or "awk". No findings means that it only reads its input.
-// Pieces that a program joins, such as sed's -e scripts, are joined with
-// newlines by the caller.
+// "sed-extended", "awk", "jq", "yq", "dc", "redis", "vtysh", "bird", or
+// "postgres", "mysql" and "sqlite" as their command-line clients read them.
+// No findings means that it only reads its input. Pieces that a program joins,
+// such as sed's -e scripts, are joined with newlines by the caller.
+//
+// SQL is judged by its text. What a view, rule or operator that is already in
+// the database does cannot be seen here.
 func Examine(language, text string) []Finding {
+	return examine(language, text).findings
+}
+
+// ExamineQuery is Examine for SQL that the caller will put in a transaction of
+// its own: anything but one statement, with no client command, no SET and no
+// BEGIN or COMMIT, is a finding.
+func ExamineQuery(language, text string) []Finding {
+	r := examine(language, text)
+	if len(r.findings) == 0 && !r.isOneQuery() {
+		r.hidden("a query must be one SQL statement, with no client or session command")
+	}
+	return r.findings
+}
+
+// ExamineWords is Examine for one "redis" or "bird" command that is given as separate words.
+func ExamineWords(language string, words []string) []Finding {
 	var r report
-	read := reader(language)
+	switch language {
+	case "redis":
+		readRedisCommand(&r, words)
+	case "bird":
+		readBirdCommand(&r, words)
+	default:
+		r.hidden("the language %q is not known", language)
+	}
+	return r.findings
+}
+
+func examine(language, text string) *report {
+	r := &report{}
+	read, byLocale := reader(language)
 	switch {
 	case read == nil:
 		r.hidden("the language %q is not known", language)
 	case strings.Contains(text, "\x00"):
 		r.hidden("the program contains a NUL byte")
 	default:
-		read(&r, text)
-		for _, other := range doubleByteReadings(text) {
-			r.alsoRead(read, other, "in a double-byte character set such as GBK or Shift JIS")
+		read(r, text)
+		if byLocale {
+			for _, other := range doubleByteReadings(text) {
+				r.alsoRead(read, other, "in a double-byte character set such as GBK or Shift JIS")
+			}
 		}
 	}
-	return r.findings
+	return r
 }
 
-// ExamineWords is Examine for a command that is given as separate words.
-func ExamineWords(language string, words []string) []Finding {
-	var r report
-	r.hidden("the language %q is not known", language)
-	return r.findings
-}
-
-func reader(language string) func(*report, string) {
+// reader returns the function that reads a language, and whether the host's
+// character set affects how the language is split into tokens.
+func reader(language string) (read func(*report, string), byLocale bool) {
 	switch language {
 	case "sed", "sed-extended":
-		return readSed
+		return readSed, true
 	case "awk":
-		return readAwk
+		return readAwk, true
+	case "postgres":
+		return postgresDialect().read, true
+	case "mysql":
+		return mysqlDialect().read, true
+	case "sqlite":
+		return sqliteDialect().read, false
+	case "jq":
+		return readJq, false
+	case "yq":
+		return readYq, false
+	case "dc":
+		return readDc, false
+	case "redis":
+		return readRedis, false
+	case "vtysh":
+		return readVtysh, false
+	case "bird":
+		return readBird, false
 	}
-	return nil
+	return nil, false
 }
-
-// report collects distinct findings in the order in which they were made.
-type report struct {
-	findings []Finding
-	seen     map[Finding]bool
-	// rejections holds the findings about text that the program itself refuses to run.
-	rejections map[Finding]bool
-}
-
-func (r *report) add(f Finding) {
-	if r.seen[f] {
-		return
-	}
-	if r.seen == nil {
-		r.seen = map[Finding]bool{}
-	}
-	r.seen[f] = true
-	r.findings = append(r.findings, f)
-}
-
-func (r *report) hidden(format string, args ...any) {
-	r.add(Finding{Kind: Hidden, Detail: fmt.Sprintf(format, args...)})
-}
-
-// unclosed reports a quote or the like with no end, which every implementation refuses.
-func (r *report) unclosed(what string) {
-	f := Finding{Kind: Hidden, Detail: what + " is not closed"}
-	if r.rejections == nil {
-		r.rejections = map[Finding]bool{}
-	}
-	r.rejections[f] = true
-	r.add(f)
-}
-
-// alsoRead reads text as a setting that we cannot see would have it read, and
-// reports it if the program would then do anything more.
-func (r *report) alsoRead(read func(*report, string), text, setting string) {
-	var other report
-	read(&other, text)
-	for _, f := range other.findings {
-		if !r.seen[f] && !other.rejections[f] {
-			r.hidden("the text has another meaning %s, where %s", setting, f.Detail)
-			return
-		}
-	}
-}
-
-// excerpt quotes the start of text for a message.
-func excerpt(text string) string { return fmt.Sprintf("%.40q", text) }

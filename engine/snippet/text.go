@@ -57,6 +57,14 @@ func (c *cursor) untilUnescaped(set string) string {
 	})
 }
 
+// skipExponent moves past the e3 or E-3 of a number.
+func (c *cursor) skipExponent() {
+	if oneOf(c.peek(0), "eE") && (isDigit(c.peek(1)) || oneOf(c.peek(1), "+-") && isDigit(c.peek(2))) {
+		c.pos += 2
+		c.while(isDigit)
+	}
+}
+
 func oneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }
 func isDigit(b byte) bool           { return '0' <= b && b <= '9' }
 func isLetter(b byte) bool          { return 'a' <= b|0x20 && b|0x20 <= 'z' }
