@@ -186,7 +186,7 @@ func (c *checker) reject(node *datafile.Node, wanted *shape, path datafile.Path)
 		given = "a list"
 	case node.Kind == datafile.Map:
 		given = "a group of fields"
-	case len(path) > 0 && !strings.Contains(node.Text, "PRIVATE KEY"):
+	case len(path) > 0 && !mayHoldSecret(node.Text):
 		given = datafile.Quote(node.Text)
 	}
 	remedy := "write " + wanted.want()
@@ -195,4 +195,10 @@ func (c *checker) reject(node *datafile.Node, wanted *shape, path datafile.Path)
 	}
 	c.report.Add(node.Line, path, "%s is not valid here; %s", given, remedy)
 	node.Kind = datafile.Invalid
+}
+
+// mayHoldSecret spots a pasted key, or user:password@host, in a field that is not meant for secrets.
+func mayHoldSecret(text string) bool {
+	login, _, hasLogin := strings.Cut(text, "@")
+	return strings.Contains(text, "PRIVATE KEY") || hasLogin && strings.Contains(login, ":")
 }

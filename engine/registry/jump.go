@@ -38,7 +38,7 @@ func (l loader) checkJump(server *Server, path datafile.Path) {
 
 // isOutsideHost tells a hop that names a host outside the registry from a slip in a server's name.
 func (l loader) isOutsideHost(hop string) bool {
-	return strings.ContainsAny(hop, ".:@") || hop == "localhost"
+	return strings.ContainsAny(hop, ".:@") || hop == "localhost" || slices.Contains(l.sshAliases(), hop)
 }
 
 // checkJumpCycles reports servers that can be reached only through themselves.

@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"postern/engine/datafile"
+	"postern/engine/sshconfig"
 	"postern/schema"
 )
 
@@ -48,6 +50,10 @@ func Parse(path string, data []byte) (*Registry, error) {
 		return nil, err
 	}
 	l := loader{Registry: r, document: document}
+	l.sshAliases = sync.OnceValue(func() []string {
+		aliases, _ := sshconfig.Aliases(r.SSHConfig) // if it cannot be read, it vouches for no name
+		return aliases
+	})
 	l.complete()
 	l.check()
 	if err := document.Err(); err != nil {
@@ -60,7 +66,8 @@ func Parse(path string, data []byte) (*Registry, error) {
 // empty, so empty values are passed over here.
 type loader struct {
 	*Registry
-	document *schema.Document
+	document   *schema.Document
+	sshAliases func() []string
 }
 
 // complete fills in names and defaults, and makes local paths absolute.

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -12,21 +11,18 @@ import (
 	"postern/engine/datafile"
 )
 
-const (
-	maxSelectorBytes = 256 << 10
-	// maxPatterns bounds the parts of a selector that are each compared with every server.
-	maxPatterns = 1000
-)
+// maxPatterns bounds the parts of a selector that are each compared with every server.
+const maxPatterns = 1000
 
 // Select returns the servers that a call names, in natural order. server is a comma-separated list
-// of names, aliases, addresses, globs and tag:NAME; tags keeps those that carry all of them. Letter
-// case and spaces around the parts do not count. Every part must select something.
+// of names, aliases, addresses, globs, ranges and tag:NAME; tags keeps those that carry all of them.
+// Letter case and spaces around the parts do not count. Every part must select something.
 func (r *Registry) Select(server string, tags []string) ([]*Server, error) {
-	servers, err := r.Match(server, tags)
+	servers, named, err := r.match(server, tags)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(parts(server)) == 0 && len(parts(tags...)) == 0 && (len(servers) != 1 || len(r.Networks) > 0):
+	case !named && (len(servers) != 1 || len(r.Networks) > 0):
 		return nil, fmt.Errorf("no server was selected; give server (a name, a list or a glob) or tags. %s", r.choices())
 	case len(servers) > r.Limits.MaxHosts:
 		return nil, fmt.Errorf("%d servers were selected, and limits.maxHosts allows %d in one call; select fewer", len(servers), r.Limits.MaxHosts)
@@ -36,32 +32,44 @@ func (r *Registry) Select(server string, tags []string) ([]*Server, error) {
 
 // Match is Select for listings: an empty selection is every server, and there is no cap.
 func (r *Registry) Match(server string, tags []string) ([]*Server, error) {
-	if len(server)+len(strings.Join(tags, ",")) > maxSelectorBytes {
-		return nil, fmt.Errorf("the selection is longer than %d KiB; use a glob or tags", maxSelectorBytes>>10)
+	servers, _, err := r.match(server, tags)
+	return servers, err
+}
+
+// match also reports whether the selection named anything.
+func (r *Registry) match(server string, tags []string) ([]*Server, bool, error) {
+	parts, err := parseSelector(server)
+	if err != nil {
+		return nil, false, err
+	}
+	if tags, err = parseTags(tags); err != nil {
+		return nil, false, err
 	}
 	selected := r.Servers
-	if names := parts(server); len(names) > 0 {
-		var err error
-		if selected, err = r.resolve(names); err != nil {
-			return nil, err
+	if len(parts) > 0 {
+		if selected, err = r.resolve(parts); err != nil {
+			return nil, false, err
 		}
 	}
-	servers := slices.SortedFunc(maps.Values(selected), compareServers)
-	tags = parts(tags...)
+	servers := slices.Collect(maps.Values(selected))
 	for _, tag := range tags {
 		servers = slices.DeleteFunc(servers, func(s *Server) bool { return !s.hasTag(tag) })
 	}
 	if len(servers) == 0 && len(tags) > 0 {
-		return nil, r.noneTagged(tags)
+		return nil, false, r.noneTagged(tags)
 	}
-	return servers, nil
+	slices.SortFunc(servers, compareServers)
+	return servers, len(parts)+len(tags) > 0, nil
 }
 
 // Only returns a registry with just the servers that the selector names, and their databases. A
 // network is kept if the selector has its name. Jump hosts outside the selection still resolve
 // through Hop, but cannot be selected.
 func (r *Registry) Only(selector string) (*Registry, error) {
-	names := parts(selector)
+	names, err := parseSelector(selector)
+	if err != nil {
+		return nil, err
+	}
 	if len(names) == 0 {
 		return nil, fmt.Errorf("the selector is empty; give a name, a list, a glob or tag:NAME. %s", r.choices())
 	}
@@ -72,7 +80,6 @@ func (r *Registry) Only(selector string) (*Registry, error) {
 			narrow.Networks[name], names = network, slices.Delete(names, i, i+1)
 		}
 	}
-	var err error
 	if narrow.Servers, err = r.resolve(names); err != nil {
 		return nil, err
 	}
@@ -88,18 +95,6 @@ func (r *Registry) Hop(name string) (*Server, bool) {
 	}
 	server, ok := r.known[strings.ToLower(name)]
 	return server, ok
-}
-
-// parts splits comma-separated lists into their distinct parts, in lower case.
-func parts(lists ...string) []string {
-	var all []string
-	for part := range strings.SplitSeq(strings.ToLower(strings.Join(lists, ",")), ",") {
-		if part = strings.TrimSpace(part); part != "" {
-			all = append(all, part)
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }
 
 // resolve returns, by name, the servers that the parts of a selector stand for.
@@ -227,78 +222,4 @@ func hostKey(host string) string {
 
 func (s *Server) hasTag(tag string) bool {
 	return slices.ContainsFunc(s.Tags, func(own string) bool { return strings.EqualFold(own, tag) })
-}
-
-func (r *Registry) unknown(name string) error {
-	for _, network := range r.Networks {
-		if strings.EqualFold(network.Name, name) {
-			return fmt.Errorf("%s is a network; select an address in %s", network.Name, network.CIDR)
-		}
-	}
-	for _, server := range r.Servers {
-		if server.hasTag(name) {
-			return fmt.Errorf("unknown server %s; that is a tag, so give it in tags, or write tag:%s", datafile.Quote(name), name)
-		}
-	}
-	if nearest := datafile.Nearest(name, r.names()); nearest != "" {
-		return fmt.Errorf("unknown server %s; did you mean %q? %s", datafile.Quote(name), nearest, r.choices())
-	}
-	return fmt.Errorf("unknown server %s. %s", datafile.Quote(name), r.choices())
-}
-
-func (r *Registry) noneTagged(tags []string) error {
-	inUse := map[string]bool{}
-	for _, server := range r.Servers {
-		for _, tag := range server.Tags {
-			inUse[strings.ToLower(tag)] = true
-		}
-	}
-	if len(inUse) == 0 {
-		return errors.New("no server has tags; select by name. " + r.choices())
-	}
-	known := sortedNames(inUse)
-	for _, tag := range tags {
-		if inUse[tag] {
-			continue
-		}
-		if nearest := datafile.Nearest(tag, known); nearest != "" {
-			return fmt.Errorf("unknown tag %s; did you mean %q? The tags are %s", datafile.Quote(tag), nearest, abridge(known))
-		}
-		return fmt.Errorf("unknown tag %s. The tags are %s", datafile.Quote(tag), abridge(known))
-	}
-	return fmt.Errorf("none of those servers carries all of the tags %s; give fewer tags, or list the servers to see theirs", abridge(tags))
-}
-
-// names returns the names and aliases that can be selected.
-func (r *Registry) names() []string {
-	var names []string
-	for _, server := range r.Sorted() {
-		names = append(append(names, server.Name), server.Aliases...)
-	}
-	return names
-}
-
-// choices is the sentence that tells a caller what can be selected.
-func (r *Registry) choices() string {
-	var ranges []string
-	for _, name := range sortedNames(r.Networks) {
-		ranges = append(ranges, r.Networks[name].CIDR)
-	}
-	switch {
-	case len(r.Servers) == 0 && ranges == nil:
-		return "The registry has no servers; the operator adds them to " + r.Path
-	case len(r.Servers) == 0:
-		return "Any address in " + abridge(ranges) + " can be selected"
-	case ranges == nil:
-		return "The servers are " + abridge(sortedNames(r.Servers))
-	}
-	return "The servers are " + abridge(sortedNames(r.Servers)) + ", and any address in " + abridge(ranges)
-}
-
-func abridge(names []string) string {
-	const most = 12
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }
