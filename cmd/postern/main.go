@@ -58,6 +58,7 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		vetCommand(g),
+		importCommand(g),
 	)
 	return root
 }
