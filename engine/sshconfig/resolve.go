@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
@@ -23,6 +24,9 @@ const volatileLife = 2 * time.Second
 type Overrides struct {
 	User string
 	Port int
+	// Offline keeps ssh from looking up names and, except on Windows, from running
+	// `Match exec` commands, which then count as failed.
+	Offline bool
 }
 
 // Resolve returns the settings that ssh would use for host with the
@@ -35,10 +39,11 @@ func Resolve(ctx context.Context, path, host string, o Overrides) (*Host, error)
 // Cache keeps answers until a configuration file changes. The zero value is
 // ready, and it is safe for concurrent use.
 type Cache struct {
-	mu      sync.Mutex
-	path    string
-	scan    *scan
-	answers map[question]*answer
+	mu       sync.Mutex
+	path     string
+	scan     *scan
+	revision int
+	answers  map[question]*answer
 }
 
 type question struct {
@@ -78,15 +83,33 @@ func (c *Cache) Resolve(ctx context.Context, path, host string, o Overrides) (*H
 	return a.host, nil
 }
 
+// Revision returns a number that changes when the configuration at path does.
+// It runs no process.
+func (c *Cache) Revision(path string) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	err := c.refresh(expandHome(path))
+	return c.revision, err
+}
+
+func (c *Cache) refresh(path string) error {
+	if c.scan != nil && c.path == path && c.scan.current() {
+		return nil
+	}
+	s, err := scanConfig(path, isAccountDefault(path))
+	if err != nil {
+		return err
+	}
+	c.path, c.scan, c.answers = path, s, map[question]*answer{}
+	c.revision++
+	return nil
+}
+
 func (c *Cache) lookup(path string, q question) (*scan, *answer, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.scan == nil || c.path != path || !c.scan.current() {
-		s, err := scanConfig(path, isAccountDefault(path))
-		if err != nil {
-			return nil, nil, err
-		}
-		c.path, c.scan, c.answers = path, s, map[question]*answer{}
+	if err := c.refresh(path); err != nil {
+		return nil, nil, err
 	}
 	if c.answers[q] == nil {
 		c.answers[q] = &answer{turn: make(chan struct{}, 1)}
@@ -152,7 +175,14 @@ func askSSH(ctx context.Context, path, host string, o Overrides) (*Host, error) 
 	if o.Port != 0 {
 		args = append(args, "-p", strconv.Itoa(o.Port))
 	}
+	env := os.Environ()
+	if o.Offline {
+		// ssh hands those commands to $SHELL, and stops if that is not a program.
+		never, _ := exec.LookPath("false")
+		args, env = append(args, "-o", "CanonicalizeHostname=no"), append(env, "SHELL="+never)
+	}
 	cmd := exec.CommandContext(ctx, "ssh", append(args, "--", host)...)
+	cmd.Env = env
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.WaitDelay = 100 * time.Millisecond // a `Match exec` child may hold the pipes

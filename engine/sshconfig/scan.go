@@ -49,21 +49,31 @@ type scan struct {
 // Aliases returns the concrete names on the Host lines of the file at path and
 // of those that it includes, in order. It runs no process.
 func Aliases(path string) ([]string, error) {
+	groups, err := AliasGroups(path)
+	return slices.Concat(groups...), err
+}
+
+// AliasGroups is Aliases, grouped by the Host line on which each first appears.
+func AliasGroups(path string) ([][]string, error) {
 	s, err := scanConfig(path, false)
 	if err != nil {
 		return nil, err
 	}
-	var aliases []string
+	var groups [][]string
 	seen := map[string]bool{}
 	for _, b := range s.blocks {
+		var group []string
 		for _, name := range b.hosts {
 			if name != "" && !seen[name] && !strings.ContainsAny(name, "*?!") {
 				seen[name] = true
-				aliases = append(aliases, name)
+				group = append(group, name)
 			}
 		}
+		if group != nil {
+			groups = append(groups, group)
+		}
 	}
-	return aliases, nil
+	return groups, nil
 }
 
 // DefaultPath returns the place of the user's own configuration.

@@ -187,3 +187,14 @@ func TestMatches(t *testing.T) {
 		}
 	}
 }
+
+func TestOfflineRunsNoMatchExec(t *testing.T) {
+	needSSH(t)
+	dir := home(t, map[string]string{"config": "Match exec \"touch $HOME/ran\"\n Port 2\n"})
+	for _, offline := range []bool{true, false} {
+		h, err := Resolve(t.Context(), DefaultPath(), "box", Overrides{Offline: offline})
+		if _, absent := os.Stat(dir + "/ran"); err != nil || (absent != nil) != offline || (h.Port == 22) != offline {
+			t.Errorf("offline %v: got %+v, %v; the mark: %v", offline, h, err, absent)
+		}
+	}
+}
