@@ -16,6 +16,10 @@ type awkLevel struct {
 }
 
 func readAwk(r *report, text string) {
+	if strings.Contains(text, "\\\r") {
+		r.hidden("a backslash comes before a carriage return, which only gawk skips; use LF line ends")
+		return
+	}
 	lexer := awkLexer{cursor: cursor{text: text}, report: r}
 	for !lexer.done() && lexer.next() {
 	}

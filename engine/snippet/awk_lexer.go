@@ -221,6 +221,10 @@ func (l *awkLexer) regexp() bool {
 		l.unclosed("a regular expression in the awk program")
 		return false
 	}
+	// Some awks drop an escaped line end, which can make the next ] a plain one.
+	if strings.ContainsAny(l.text[start:l.pos], "\r\n") {
+		return l.doubtfulRegexp(start)
+	}
 	if nested {
 		// An awk that counts the inner [ reads on to a later ] and slash.
 		line := l.cursor

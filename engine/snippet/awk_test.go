@@ -30,7 +30,8 @@ var awkCases = cases{
 		`BEGIN {ARGV[1] = "x"}`, `BEGIN {split("a", ARGV)}`, `BEGIN {sub(/a/, "b", ARGV[1])}`, `BEGIN {getline ARGV[1] == 1}`, `BEGIN {x = ARGV[1] = "y"}`,
 		`{0xfsystem("id")}`, `{1system("id")}`, "{sys\\\ntem(\"id\")}", `{x++ /"/; system("id") #"` + "\n}", `{if (1) /"/; system("id") #"` + "\n}",
 		`{length /"/; system("id") #"` + "\n}", `{print 1 /="/; system("id") #"` + "\n}", `/[a\135/ {system("id")} #]/`, `/[\]/ {system("id")} #]/`,
-		`/[[:alpha:]/ {system("id")} #]/`, `/[[]/ # ]/ {system("id")}`, `{print "a}`, `/a`, `)`, "`id`",
+		`/[[:alpha:]/ {system("id")} #]/`, `/[[]/ # ]/ {system("id")}`, "/[\\\n]/#]/ {system(\"id\")}", "/\\\r/#/ {system(\"id\")}",
+		`{print "a}`, `/a`, `)`, "`id`",
 	},
 }
 

@@ -25,14 +25,16 @@ func TestRedis(t *testing.T) {
 	}
 }
 
+var vtyshCases = cases{
+	"":         {`show ip bgp summary`, `sh ip ro`, `do sho run`, "terminal length 0\nshow version\nexit", `show bgp regexp _1|2$`, `show run | include a|b`, `wr t`, `! note`},
+	"changes":  {`conf t`, "show version\nconfigure", `write memory`, `wr`, `s`, `sh`, `ping example.com`, `output file x`, `clear bgp * soft in`, `show mgmt datastore-contents f x json`},
+	"destroys": {`clear ip bgp *`, `shutdown`, `neighbor a shut`, `no router bgp`},
+	"hidden":   {`start-shell`, `show run | sh`, "show run\rconf t"},
+}
+
 func TestRouting(t *testing.T) {
 	t.Parallel()
-	cases{
-		"":         {`show ip bgp summary`, `sh ip ro`, `do sho run`, "terminal length 0\nshow version\nexit", `show bgp regexp _1|2$`, `show run | include a|b`, `wr t`, `! note`},
-		"changes":  {`conf t`, "show version\nconfigure", `write memory`, `wr`, `s`, `sh`, `ping example.com`, `output file x`, `clear bgp * soft in`, `show mgmt datastore-contents f x json`},
-		"destroys": {`clear ip bgp *`, `shutdown`, `neighbor a shut`, `no router bgp`},
-		"hidden":   {`start-shell`, `show run | sh`, "show run\rconf t"},
-	}.check(t, "vtysh")
+	vtyshCases.check(t, "vtysh")
 	cases{
 		"":         {`show protocols all`, `s r`, `configure check`},
 		"changes":  {`configure`, "show status\nenable a", `reload a`},
@@ -43,15 +45,16 @@ func TestRouting(t *testing.T) {
 	}
 }
 
+var jqCases = cases{
+	"":                         {`.`, `.items[] | select(.env == "env") | {env: .spec.env, include: 1}`, `"\(.a) import \"x\""`, `$env`},
+	"reads:/proc/self/environ": {`env`, `env.HOME`, `$ENV.HOME`, `"\(env)"`},
+	"hidden":                   {`import "key" as $k {search: "/root"}; $k`, "# c\ninclude \"x\"; .", `module {}; include"x"; .`},
+}
+
 func TestFilters(t *testing.T) {
 	t.Parallel()
-	jq := cases{
-		"":                         {`.`, `.items[] | select(.env == "env") | {env: .spec.env, include: 1}`, `"\(.a) import \"x\""`, `$env`},
-		"reads:/proc/self/environ": {`env`, `env.HOME`, `$ENV.HOME`, `"\(env)"`},
-		"hidden":                   {`import "key" as $k {search: "/root"}; $k`, "# c\ninclude \"x\"; .", `module {}; include"x"; .`},
-	}
-	jq.check(t, "jq")
-	jq.check(t, "yq")
+	jqCases.check(t, "jq")
+	jqCases.check(t, "yq")
 	cases{"": {`.system.load`, `.a = 1`}, "hidden": {`load("x")`, `load_str ("x")`, `eval(.a)`, `system("id")`}}.check(t, "yq")
 	cases{"": {`2 3 + p`, `1 2 !<a`}, "hidden": {`!id`, `[!id]x`, `?`}}.check(t, "dc")
 }
