@@ -58,3 +58,21 @@ func TestFilters(t *testing.T) {
 	cases{"": {`.system.load`, `.a = 1`}, "hidden": {`load("x")`, `load_str ("x")`, `eval(.a)`, `system("id")`}}.check(t, "yq")
 	cases{"": {`2 3 + p`, `1 2 !<a`}, "hidden": {`!id`, `[!id]x`, `?`}}.check(t, "dc")
 }
+
+var mongoCases = cases{
+	"": {
+		`show dbs`, "use app\ndb.stats()", `rs.status().ok`, `printjson(db.serverStatus().connections);`, `db.adminCommand('ping')`, `db.runCommand({ "ping": 1 })`,
+		"db.getSiblingDB('a').orders\n  .find({at: {$gt: new Date('2020-01-01')}, n: [-1.5, null]})\n  .limit(5)", `db.t.aggregate([{$group: {_id: "$out"}},])`,
+	},
+	"changes":  {`db.t.insertOne({a: 1})`, `db.stats(); rs.initiate()`},
+	"destroys": {`db.dropDatabase()`, `db.t.deleteMany({})`, `db.t.aggregate([{"$out": "u"}])`},
+	"hidden": {
+		`require("fs")`, `db.adminCommand({shutdown: 1})`, `db.t.find({$where: "1"})`, `db.t.find().toArray().find(db.dropDatabase)`, `db["dropDatabase"]()`,
+		`db.t.aggregate([{"\x24out": "u"}])`, "db.stats()\n(1)", "db.t.drop`x`", `use a; db.dropDatabase()`, `db.t.find(` + strings.Repeat("[", 200),
+	},
+}
+
+func TestMongo(t *testing.T) {
+	t.Parallel()
+	mongoCases.check(t, "mongo")
+}

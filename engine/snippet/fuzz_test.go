@@ -41,6 +41,7 @@ func FuzzMySQL(f *testing.F)    { fuzzLanguage(f, "mysql", thenDrop, standardCas
 func FuzzSQLite(f *testing.F)   { fuzzLanguage(f, "sqlite", thenDrop, standardCases, sqliteCases) }
 func FuzzRedis(f *testing.F)    { fuzzLanguage(f, "redis", "\nflushall", redisCases) }
 func FuzzVtysh(f *testing.F)    { fuzzLanguage(f, "vtysh", "\nconfigure", vtyshCases) }
+func FuzzMongo(f *testing.F)    { fuzzLanguage(f, "mongo", "\n;db.dropDatabase()", mongoCases) }
 func FuzzYq(f *testing.F)       { fuzzLanguage(f, "yq", "\n| load(\"x\")", jqCases) }
 
 // BenchmarkExamine shows the rate at two sizes, which is the same if time is linear.

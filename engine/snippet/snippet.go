@@ -37,10 +37,10 @@ type Finding struct {
 }
 
 // Examine reports what text does as a program in the language: "sed",
-// "sed-extended", "awk", "jq", "yq", "dc", "redis", "vtysh", "bird", or
-// "postgres", "mysql" and "sqlite" as their command-line clients read them.
-// No findings means that it only reads its input. Pieces that a program joins,
-// such as sed's -e scripts, are joined with newlines by the caller.
+// "sed-extended", "awk", "jq", "yq", "dc", "redis", "mongo", "vtysh", "bird",
+// or "postgres", "mysql" and "sqlite" as their command-line clients read them.
+// No findings means that it only reads its input. The caller joins the pieces
+// that the program joins: sed's and awk's -e with newlines, mysql's with spaces.
 //
 // SQL is judged by its text. What a view, rule or operator that is already in
 // the database does cannot be seen here.
@@ -114,6 +114,8 @@ func reader(language string) (read func(*report, string), byLocale bool) {
 		return readDc, false
 	case "redis":
 		return readRedis, false
+	case "mongo":
+		return readMongo, false
 	case "vtysh":
 		return readVtysh, false
 	case "bird":
