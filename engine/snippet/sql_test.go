@@ -154,3 +154,30 @@ func TestExamineQueryAcceptsOneStatementOnly(t *testing.T) {
 		}
 	}
 }
+
+// A parser that accepted a clause and left it out of its tree would hide a call.
+func TestCallIsFoundInEveryClause(t *testing.T) {
+	t.Parallel()
+	for _, query := range []string{
+		`select distinct on (?) 1`, `select 1 from t join u on ?`, `select 1 from t group by ? having ?`, `select 1 from t group by rollup (?)`, `select 1 limit ? offset ?`,
+		`select count(*) filter (where ?)`, `select sum(a) over (partition by ? order by ? rows between ? preceding and ? following)`, `select 1 window w as (order by ?)`,
+		`select group_concat(a order by ?)`, `select mode() within group (order by ?)`, `select lag(?, ?, ?) over ()`, `select case ? when ? then ? else ? end`,
+		`select ? between ? and ?, ? in (?), ? like ? escape ?`, `select cast(? as char), ? collate x, -?, not ?, ? is null`, `select (?, ?) = (1, 2)`, `values (?)`, `values row(?)`,
+		`(select ?) union (select ? order by ?) order by ?`, `select 1 union select 2 limit ?`, `select * from t tablesample system (?) repeatable (?)`, `select (array[?])[?]`,
+		`select * from json_table(?, '$' columns (a int path '$' default ? on empty)) j`, `select json_value(?, '$' default ? on error)`, `select json_object('a' value ?)`,
+		`select match (a) against (?)`, `select a + interval ? day, extract(day from ?), trim(? from ?), substring(? from ? for ?), position(? in ?)`, `select convert(? using utf8), char(?)`,
+		`select @a := ?`, `show tables where ?`, `show tables like ?`, `show columns from t where ?`, `select * from t, lateral (select ?) u`, `select * from t as of timestamp ?`,
+		`select xmlelement(name a, xmlattributes(? as b), ?)`, `select * from xmltable('a' passing ? columns b int default ?)`, `select * from json_each(?)`,
+		`explain insert into t values (?) on duplicate key update a = ?`, `explain insert into t values (1) on conflict (a) do update set a = ? returning ?`,
+	} {
+		parts := strings.Split(query, "?")
+		for i := 1; i < len(parts); i++ {
+			text := strings.Join(parts[:i], "1") + "f()" + strings.Join(parts[i:], "1")
+			for _, language := range []string{"postgres", "mysql", "sqlite"} {
+				if len(Examine(language, text)) == 0 {
+					t.Errorf("%s %q passes as a read", language, text)
+				}
+			}
+		}
+	}
+}

@@ -27,6 +27,12 @@ func (q *sqlTree) examine(s sqlStatement, visit func(node any) bool, parse func(
 		q.hidden("the query is too long or too deeply nested to examine; split it up")
 		return
 	}
+	// A fault in a parser must refuse one query, not end the server.
+	defer func() {
+		if fault := recover(); fault != nil {
+			q.hidden("the SQL parser failed (%.120v)", fault)
+		}
+	}()
 	tree, err := parse()
 	if err != nil {
 		q.hidden("the SQL could not be parsed (%.120s)", err.Error())

@@ -183,9 +183,10 @@ pg_ctlcluster:
   options: -f|--force -m|--mode= --foreground --stdlog --skip-systemctl-redirect --bindir=script -o|--options=!change
   operands: text...
   when:
-    - {match: "9.*|1*|2* * status", unless: --bindir, does: read}
+    - {match: "9.*|1*|2* * status", does: read}
     - {match: "*-*|*/* * status", does: change}
     - {match: "*-*|*/* status", does: read}
+    - {match: "status ...", count: 2-3, does: read}
     - {any: stop promote, does: destroy, why: stops the cluster or ends its replication}
   examples:
     read: [pg_ctlcluster 16 main status, pg_ctlcluster 16-main status]
@@ -400,7 +401,8 @@ mysqlbinlog mariadb-binlog:
     change: [mysqlbinlog -R --raw binlog.000042, mysqlbinlog -r out.sql binlog.000042]
 
 sqlite3:
-  does: read
+  does: change
+  why: creates its file if that is missing (add -readonly, unless the name ends in .db or .sqlite)
   syntax: single-dash
   options: >-
     -ascii|--ascii -bail|--bail -batch|--batch -box|--box -column|--column -csv|--csv -echo|--echo -header|--header
@@ -411,12 +413,18 @@ sqlite3:
     -zip|--zip!change -vfs|--vfs=!change -A!change
   operands: read sqlite...
   stdin: sqlite
+  when:
+    - {option: -readonly, does: read}
+    - {count: 0, does: read}
+    # The worst that a mistyped name of this sort can leave is an empty database.
+    - {match: "*.db|*.db3|*.sqlite|*.sqlite3|*.sqlitedb|:memory: ...", does: read}
+    - {match: "file:* ...", unless: -readonly, does: change, why: creates the file that the URI names}
   examples:
     read:
       - sqlite3 app.db .tables
       - sqlite3 -readonly -header -column app.db 'select * from users limit 5' 'pragma integrity_check'
       - sqlite3 -cmd '.mode csv' app.db <<< 'select 1;'
-    change: [sqlite3 app.db vacuum, sqlite3 app.db '.backup copy.db', sqlite3 app.db < schema.sql, sqlite3 -init setup.sql app.db .tables]
+    change: [sqlite3 /etc/nologin .tables, sqlite3 app.db vacuum, sqlite3 app.db '.backup copy.db', sqlite3 app.db < schema.sql, sqlite3 -init setup.sql app.db .tables]
     destructive: [sqlite3 app.db 'delete from users', sqlite3 app.db '.shell id', sqlite3 -cmd 'drop table t' app.db .tables]
 
 redis-cli valkey-cli keydb-cli:
@@ -467,20 +475,27 @@ _mongo:
 mongosh mongo:
   does: read
   help: -h --help --version
-  options: [*mongo-login, --host=host --eval=mongo -f|--file=script --json=? --norc --nodb --verbose --apiVersion= --shell!hidden]
+  options:
+    - *mongo-login
+    - --host=host --eval=mongo -f|--file=script --json=? --norc --nodb --verbose --apiVersion= --shell!hidden
   operands: text script...
   stdin: mongo/--eval/-f
   when:
     - {any: "*:* */* *.*", does: send, why: has an address or a script in place of a database name}
+    - option: --port=-* -u=-* -p=-* --authenticationDatabase=-* --authenticationMechanism=-* --sslCAFile=-* --tlsCAFile=-* --sslPEMKeyFile=-* --tlsCertificateKeyFile=-* --apiVersion=-* --host=-*
+      does: hidden
+      why: takes a value that starts with a dash as another option
   examples:
     read: [mongosh --quiet --eval 'rs.status()', "mongosh app --eval 'db.orders.countDocuments({paid: true})'"]
     change: ["mongosh app --eval 'db.orders.insertOne({})'", mongosh app setup.js, mongosh mongodb://db.example.com --eval 'db.stats()']
-    destructive: [mongosh app --eval 'db.dropDatabase()', mongosh --eval 'load("x.js")']
+    destructive: [mongosh app --eval 'db.dropDatabase()', mongosh --eval 'load("x.js")', mongosh -p -f script]
 
 mongostat mongotop:
   does: read
   help: --help --version
-  options: [*mongo-login, -h|--host=host --uri=send -n|--rowcount= --json --all --noheaders --locks --humanReadable=? -o= -O=]
+  options:
+    - *mongo-login
+    - -h|--host=host --uri=send -n|--rowcount= --json --all --noheaders --locks --humanReadable=? -o= -O=
   operands: text
   when:
     - {any: "*:*", does: send, why: has a connection string that can name any host}
@@ -548,7 +563,7 @@ etcdctl:
     destructive: [etcdctl del / --prefix, etcdctl member remove 8e9e05c52164694d]
 
 _rabbitmq:
-  - &rabbitmq-options -n|--node= -p|--vhost= -q|--quiet -s|--silent -t|--timeout= -l|--longnames --formatter= --no-table-headers
+  - &rabbitmq-options -n|--node=send -p|--vhost= -q|--quiet -s|--silent -t|--timeout= -l|--longnames --formatter= --no-table-headers
 
 rabbitmqctl:
   does: read
