@@ -30,6 +30,7 @@ var standardCases = cases{
 	},
 	"hidden": {
 		`selec 1`, `select from where`, `select 'a`, `select 1 /* a`, "select 1\x01", "select '\xff'", `select 1e1into`, `select 1.e(2)`,
+		"select " + strings.Repeat("(values (", 40) + "from" + strings.Repeat("))", 40),
 		`execute p`, `begin not atomic select 1`, "select " + strings.Repeat("(", 200) + "1" + strings.Repeat(")", 200),
 		"select " + strings.Repeat("not ", 30000) + "1", "select " + strings.Repeat("((select ", 40) + "1" + strings.Repeat(")+1)", 40),
 	},

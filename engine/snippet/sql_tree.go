@@ -71,7 +71,7 @@ func (q *sqlTree) withinLimits(s sqlStatement) bool {
 			if listed(s.word(i+1), "select with values table") {
 				readings *= run
 			}
-			if listed(strings.Trim(s.word(i-1), "`"), "substring overlay json_object json_value") {
+			if listed(strings.Trim(s.word(i-1), "`"), "substring overlay json_object json_value values") {
 				readings *= 2
 			}
 			levels = append(levels, level{readings, readings})

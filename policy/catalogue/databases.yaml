@@ -583,7 +583,7 @@ rabbitmqctl:
     eval eval_file exec: hidden
   examples:
     read: [rabbitmqctl -q list_queues -p / name messages, rabbitmqctl cluster_status]
-    change: [rabbitmqctl add_user app secret, rabbitmqctl set_policy ha '.*' '{}']
+    change: [rabbitmqctl add_user app secret, rabbitmqctl clear_policy ha]
     destructive: [rabbitmqctl purge_queue jobs, rabbitmqctl eval 'halt().']
 
 consul:
