@@ -76,27 +76,6 @@ jq gojq:
     change: [jq . in.json > out.json]
     destructive: ["jq -n 'import \"key\" as $k {search: \"/root\"}; $k'"]
 
-# Two programs have this name: one written in Go, and a wrapper around jq. They share the options listed as harmless.
-yq:
-  does: read
-  globals: >-
-    -C|--colors -M|--no-colors -N|--no-doc -P|--prettyPrint -I|--indent= -e|--exit-status -n|--null-input -0|--nul-output
-    -o|--output-format= -p|--input-format= -r|--unwrapScalar|--raw-output -j|--tojson -y|--yaml-output -Y|--yaml-roundtrip
-    -c|--compact-output -S|--sort-keys -v|--verbose -V|--version -h|--help --header-preprocess --csv-separator= --arg=text+text
-    -i|--inplace|--in-place -s|--split-exp=!change --split-exp-file=script --from-file=script -f|--front-matter=!change
-  operands: &yq-operands yq read...
-  when: &yq-rules
-    - {option: -i, does: files, operands: yq write...}
-    # The Go one takes a first operand that names a file as a file.
-    - {count: 1, operands: yq}
-    - {count: 1, operands: read}
-  commands:
-    eval e eval-all ea: {does: read, operands: *yq-operands, when: *yq-rules}
-  examples:
-    read: [yq '.services | keys' compose.yaml, yq eval -o=json .spec deploy.yaml, yq . config.yaml]
-    change: [yq -i '.replicas = 2' values.yaml, yq e -i '.a = 1' values.yaml, yq -s .name all.yaml]
-    destructive: [yq -n 'load("/etc/hosts")']
-
 # The language has no way to write a file or run a command.
 bc:
   does: read
@@ -105,16 +84,6 @@ bc:
   examples:
     read: [echo "scale=2; $a / $b" | bc -l]
     change: [bc -l > result]
-
-dc:
-  does: read
-  options: -e|--expression=dc -f|--file=script -h|--help -V|--version
-  operands: script...
-  stdin: dc/-e/-f/-h/-V
-  examples:
-    read: [dc -e '2 3 + p', echo '2 k 1 3 / p' | dc]
-    change: [dc program.dc]
-    destructive: [dc -e '!id', cat program.dc | dc]
 
 expr:
   does: read
