@@ -20,7 +20,7 @@ package schema
 	policyDirs?: [...#LocalPath]
 	limits?: #Limits
 
-	servers?: {[#Name]: #Server}
+	servers?: {[#Name]: #Server} @want("each server under its name; `postern import` converts a list of servers")
 	networks?: {[#Name]: #Network}
 	databases?: {[#Name]: #Database}
 }

@@ -35,7 +35,7 @@ func ParseCUE(ctx *cue.Context, text []byte, imported string, report *Report) *N
 	}
 	reader := cueReader{builder: builder{report: report}, literals: map[string]int{}, repeated: map[string]bool{}}
 	reader.findRepeats(&ast.StructLit{Elts: file.Decls}, nil)
-	return reader.value(ctx.BuildInstance(instance), nil, 1)
+	return reader.whole(reader.value(ctx.BuildInstance(instance), nil, 1))
 }
 
 func instanceOf(file *ast.File, imported string, report *Report) (*build.Instance, bool) {

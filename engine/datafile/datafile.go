@@ -17,7 +17,7 @@ import (
 const (
 	MaxBytes  = 16 << 20
 	maxDepth  = 64
-	maxValues = 2_000_000
+	maxValues = 1_000_000
 )
 
 // Kind is the type of a Node.
@@ -107,6 +107,14 @@ func (b *builder) admit(line, depth int) bool {
 		return false
 	}
 	return true
+}
+
+// whole returns the tree, unless a limit cut it short.
+func (b *builder) whole(root *Node) *Node {
+	if b.values > maxValues {
+		return &Node{}
+	}
+	return root
 }
 
 // dropDuplicates reports keys that a Map has twice, of which most readers silently keep the last.

@@ -25,7 +25,8 @@ func ParseYAML(text []byte, report *Report) *Node {
 			reportYAMLSyntax(err, report)
 			return &Node{}
 		}
-		node := (&builder{report: report}).fromYAML(document.Content[0], nil)
+		b := &builder{report: report}
+		node := b.whole(b.fromYAML(document.Content[0], nil))
 		switch {
 		case node.Kind == Null:
 		case root.Kind == Null:

@@ -120,6 +120,11 @@ var (
 	notInTags  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\w.:=/-]+`) })
 )
 
+// IsName reports whether text can be a server's name as it stands.
+func IsName(text string) bool {
+	return text != "" && text[0] != '-' && text[0] != '.' && !notInNames().MatchString(text)
+}
+
 func respell(text string, unusable *regexp.Regexp) string {
 	if text = strings.TrimSpace(text); !unusable.MatchString(text) {
 		return text
