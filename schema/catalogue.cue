@@ -52,7 +52,7 @@ package schema
 	runs?:     string
 }
 
-#CatalogueEffect: "read" | "files" | "send" | "change" | "destroy" | "hidden" | "wipe"
+#CatalogueEffect: "read" | "files" | "send" | "change" | "secret" | "destroy" | "hidden" | "wipe"
 
 #CatalogueWords: string | [...(string | [...string])]
 

@@ -201,5 +201,8 @@ func (p *Program) Trusts(dir string) bool {
 
 // Accepts reports whether the entry lists the environment variable as one that cannot make a read change anything.
 func (p *Program) Accepts(variable string) bool {
-	return slices.ContainsFunc(p.env, func(pattern string) bool { return matchStars(pattern, variable) })
+	return slices.ContainsFunc(p.env, func(pattern string) bool { return pattern != "*" && matchStars(pattern, variable) })
 }
+
+// AcceptsOthers reports whether the program ignores every variable that is not known to steer some program.
+func (p *Program) AcceptsOthers() bool { return slices.Contains(p.env, "*") }

@@ -29,7 +29,6 @@ type entry struct {
 	stdin           slot
 	runs            Manner
 	anyArgs         bool
-	wraps           bool
 	rules           []rule
 	commands        map[string]*entry
 }
@@ -113,9 +112,8 @@ func compile(name string, src *source, parent *entry) (*entry, error) {
 	for _, r := range src.When {
 		c.rules = append(c.rules, c.rule(r))
 	}
-	for name, opt := range c.options {
+	for name := range c.options {
 		c.keyword = c.keyword || name[0] != '-'
-		c.wraps = c.wraps || slices.ContainsFunc(opt.values, Role.wraps)
 	}
 	c.subcommands(src.Commands)
 	if c.anyArgs {
@@ -196,10 +194,9 @@ func (c *compiler) slots(specs string) []slot {
 		if s.variadic {
 			variadics++
 		}
-		if s.role == RoleCommand && c.syntax&permute == 0 {
+		if s.role == RoleCommand && c.syntax&(permute|orderedLate) == 0 {
 			c.syntax |= ordered
 		}
-		c.wraps = c.wraps || s.role.wraps()
 		slots = append(slots, s)
 	}
 	if variadics > 1 {

@@ -68,8 +68,6 @@ type Invocation struct {
 	Doubts    []Doubt
 	Recursive bool
 	Runs      Manner
-	Wraps     bool // the entry can run a command
-	AnyArgs   bool
 
 	// Stdin is the role of standard input when the entry takes code there, and ReadsStdin says that it does so now.
 	Stdin      Role
@@ -120,13 +118,12 @@ func (inv *Invocation) risks() (count int) {
 }
 
 func (p *Program) interpret(args []Arg) (Invocation, error) {
-	state := parser{catalogue: p.catalogue, args: args, entry: p.entry, above: slices.Clip(p.above)}
+	state := parser{catalogue: p.catalogue, args: args, dashDash: -1, entry: p.entry, above: slices.Clip(p.above)}
 	help, err := state.parse()
 	if err != nil {
 		return Invocation{}, err
 	}
-	e := state.entry
-	state.Entry, state.Does, state.AnyArgs = e.name, Read, e.anyArgs
+	state.Entry, state.Does = state.entry.name, Read
 	if !help && !state.lost {
 		state.apply()
 	}
@@ -136,7 +133,7 @@ func (p *Program) interpret(args []Arg) (Invocation, error) {
 // apply works out the effect and the roles of the operands, by the rules that hold.
 func (p *parser) apply() {
 	e := p.entry
-	p.Does, p.Runs, p.Wraps = 0, e.runs, e.wraps
+	p.Does, p.Runs = 0, e.runs
 	p.Recursive = e.alwaysRecursive || p.given(e.recursive)
 	var stdin slot
 	var language Role
@@ -278,7 +275,10 @@ func (p *parser) assign(slots []slot, again bool) {
 			case certain < len(tail) && i > lastPlural:
 			case rest == "":
 				p.doubt(SurplusOperand, at)
-			case rest == RoleCommand || rest == RoleShell || rest == RoleRedis:
+			case rest == RoleCommand || rest == RoleShell || rest == RoleRedis || rest == RoleBird:
+				if p.dashDash > at && rest == RoleCommand {
+					p.doubt(UnknownOption, p.dashDash) // some programs run only what follows it
+				}
 				p.Uses = append(p.Uses, Use{Role: rest, Ref: Ref{Arg: at}, Words: p.operands[i:], Operand: true})
 				return
 			default:

@@ -18,6 +18,7 @@ type parser struct {
 	above       []*entry
 	operands    []int // of the last subcommand
 	optionsOver bool
+	dashDash    int  // where "--" ended the options, or -1
 	lost        bool // the subcommand is not known, so nothing after it is
 }
 
@@ -67,7 +68,7 @@ func (p *parser) parse() (help bool, err error) {
 func (p *parser) operand(at int) {
 	p.operands = append(p.operands, at)
 	p.Operands = append(p.Operands, at)
-	p.optionsOver = p.optionsOver || p.entry.syntax&ordered != 0
+	p.optionsOver = p.optionsOver || p.entry.syntax&ordered != 0 || p.entry.syntax&orderedLate != 0 && len(p.operands) > 1
 }
 
 func (p *parser) subcommand(at int) error {
@@ -110,7 +111,7 @@ func (p *parser) option(at int) bool {
 			if e.commands != nil && e.operands == nil {
 				p.doubt(UnknownOption, at) // programs differ on whether it reaches the subcommand's options
 			}
-			p.optionsOver = true
+			p.optionsOver, p.dashDash = true, at
 			return true
 		}
 		if opt := e.options[text]; opt != nil && (text[0] == '-' || opt.values == nil) {
@@ -245,6 +246,9 @@ func (p *parser) take(opt *option, value Ref) {
 		}
 		ref := value
 		if i > 0 || value == noValue {
+			if opt.optional && role == RolePlaceholder {
+				p.Uses = append(p.Uses, Use{Role: role, Ref: noValue, Default: "{}"})
+			}
 			if opt.optional || p.next == len(p.args) {
 				break
 			}

@@ -26,7 +26,7 @@ type rule struct {
 }
 
 type optionTest struct {
-	option *option
+	option *option  // nil: the "--" that ends the options
 	value  patterns // nil: any use of the option
 }
 
@@ -79,6 +79,10 @@ func (c *compiler) countRange(count string) (least, most int) {
 func (c *compiler) optionTests(specs string) []optionTest {
 	var tests []optionTest
 	for spec := range strings.FieldsSeq(specs) {
+		if spec == "--" {
+			tests = append(tests, optionTest{})
+			continue
+		}
 		name, value, valued := strings.Cut(spec, "=")
 		for _, opt := range c.named([]string{name}) {
 			test := optionTest{option: opt}
@@ -105,7 +109,7 @@ func (r *rule) onOptionsAlone() bool {
 // canMatch reports whether the options that the rule requires are in the table.
 func (r *rule) canMatch(table map[string]*option) bool {
 	for _, tests := range r.options {
-		if !slices.ContainsFunc(tests, func(t optionTest) bool { return table[t.option.name] == t.option }) {
+		if !slices.ContainsFunc(tests, func(t optionTest) bool { return t.option == nil || table[t.option.name] == t.option }) {
 			return false
 		}
 	}
@@ -168,7 +172,7 @@ func (p *parser) holds(r *rule) truth {
 func (p *parser) anyGiven(tests []optionTest, everyUse bool) truth {
 	result := no
 	for _, test := range tests {
-		some, every := no, yes
+		some, every := truthOf(test.option == nil && p.dashDash >= 0), yes
 		for _, given := range p.Options {
 			if given.option != test.option {
 				continue
@@ -231,6 +235,10 @@ func (ps patterns) match(arg Arg) truth {
 	for _, pattern := range ps {
 		head, _, wild := strings.Cut(pattern, "*")
 		switch {
+		case pattern == "<name>" && arg.Known:
+			result = max(result, truthOf(isPlainName(arg.Text)))
+		case pattern == "<name>":
+			result = max(result, maybe)
 		case arg.Known:
 			result = max(result, truthOf(matchStars(pattern, arg.Text)))
 		case strings.HasSuffix(pattern, "*") && matchStars(pattern, arg.Text):
@@ -240,6 +248,10 @@ func (ps patterns) match(arg Arg) truth {
 		}
 	}
 	return result
+}
+
+func isPlainName(text string) bool {
+	return text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:/@+-") == ""
 }
 
 // matchStars differs from path.Match in that * crosses slashes and no other character is special.

@@ -15,12 +15,13 @@ const (
 	Files
 	Send
 	Change
+	Secret
 	Destroy
 	Hidden
 	Wipe
 )
 
-var effectNames = []string{"read", "files", "send", "change", "destroy", "hidden", "wipe"}
+var effectNames = []string{"read", "files", "send", "change", "secret", "destroy", "hidden", "wipe"}
 
 func parseEffect(name string) (Effect, error) {
 	effect := Effect(slices.Index(effectNames, name) + 1)
@@ -58,10 +59,14 @@ const (
 	RoleCode         Role = "code"
 	RoleAssign       Role = "assign"
 	RolePlaceholder  Role = "placeholder"
+	RoleVariable     Role = "variable"
+	RoleArray        Role = "array"
 
 	RoleSed         Role = "sed"
 	RoleSedExtended Role = "sed-extended"
 	RoleAwk         Role = "awk"
+	RoleMySQL       Role = "mysql"
+	RoleBird        Role = "bird"
 	RoleRedis       Role = "redis"
 )
 
@@ -71,9 +76,9 @@ var (
 		RoleRead, RoleList, RoleEncode, RoleOutput, RoleOutputOrDash, RoleWrite, RoleAlter, RoleDelete,
 		RoleDeleteWithin, RoleDevice,
 	}
-	languageRoles = []Role{RoleSed, RoleSedExtended, RoleAwk, RoleRedis, "jq", "postgres", "mysql", "sqlite", "vtysh"}
+	languageRoles = []Role{RoleSed, RoleSedExtended, RoleAwk, RoleMySQL, RoleRedis, RoleBird, "jq", "yq", "dc", "postgres", "sqlite", "mongo", "vtysh"}
 	wrapperRoles  = []Role{RoleCommand, RoleExec, RoleShell}
-	otherRoles    = []Role{RoleURL, RoleHost, RoleSend, RoleParam, RoleScript, RoleCode, RoleAssign, RolePlaceholder}
+	otherRoles    = []Role{RoleURL, RoleHost, RoleSend, RoleParam, RoleScript, RoleCode, RoleAssign, RolePlaceholder, RoleVariable, RoleArray}
 )
 
 // IsPath reports whether a word in this role names a file that the program touches.
@@ -110,7 +115,7 @@ const (
 var mannerNames = []string{"elsewhere", "background", "fed", "assigns", "expands", "bash"}
 
 // syntax is a set of departures from GNU option parsing.
-type syntax uint8
+type syntax uint16
 
 const (
 	abbrev syntax = 1 << iota
@@ -120,11 +125,12 @@ const (
 	bundle
 	noDashDash
 	separate
+	orderedLate
 )
 
-var syntaxNames = []string{"abbrev", "single-dash", "ordered", "permute", "bundle", "no-dashdash", "separate", "gnu"}
+var syntaxNames = []string{"abbrev", "single-dash", "ordered", "permute", "bundle", "no-dashdash", "separate", "ordered-late", "gnu"}
 
-func parseSet[Set ~uint8](words string, names []string) (Set, error) {
+func parseSet[Set ~uint8 | ~uint16](words string, names []string) (Set, error) {
 	var set Set
 	for word := range strings.FieldsSeq(words) {
 		bit := slices.Index(names, word)

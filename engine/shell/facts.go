@@ -19,7 +19,8 @@ type Script struct {
 	Text      string
 	Dialect   string   // empty means bash
 	Cwd       string   // empty means the login user's home, or an unknown directory in a container
-	Env       []string // NAME=value
+	Env       []string // NAME=value, from the caller
+	HostEnv   []string // NAME=value, from the operator: the values are followed, and none counts as an action
 	Stdin     string
 	Sudo      bool
 	Container string
@@ -89,6 +90,7 @@ const (
 
 	// The catalogue says that the command does this.
 	KindChange  = "change"
+	KindSecret  = "secret" // prints keys or credentials that are not in a file; a change is reported with it
 	KindDestroy = "destroy"
 	KindWipe    = "wipe"
 

@@ -32,7 +32,7 @@ var (
 )
 
 func newParser(lang syntax.LangVariant) *syntax.Parser {
-	return syntax.NewParser(syntax.Variant(lang), syntax.KeepComments(true))
+	return syntax.NewParser(syntax.Variant(lang))
 }
 
 func parse(text, dialect string) (*syntax.File, error) {
@@ -48,7 +48,7 @@ func parse(text, dialect string) (*syntax.File, error) {
 	}
 	parser := pool.Get().(*syntax.Parser)
 	defer pool.Put(parser)
-	source := &shallowReader{text: text}
+	source := &shallowReader{text: strings.ReplaceAll(text, "\r", carriageReturn)}
 	file, err := parser.Parse(source, "")
 	var parseErr syntax.ParseError
 	var langErr syntax.LangError
@@ -59,8 +59,10 @@ func parse(text, dialect string) (*syntax.File, error) {
 		return nil, syntaxErrorAt(text, int(parseErr.Pos.Offset()), parseErr.Text)
 	case errors.As(err, &langErr):
 		return nil, syntaxErrorAt(text, int(langErr.Pos.Offset()), fmt.Sprintf("%s cannot be used in %s", langErr.Feature, dialect))
+	case err != nil:
+		return nil, err
 	}
-	return file, err
+	return file, nil
 }
 
 func syntaxErrorAt(text string, offset int, message string) *SyntaxError {

@@ -35,22 +35,81 @@ cd pushd popd dirs:
     read: [cd /var/log && ls, cd "$dir"]
     wipe: [cd / && rm -rf *]
 
-exit logout return break continue shift times type help jobs caller wait:
+exit logout return break continue shift times type help caller:
   does: read
   builtin: true
   anyArgs: true
   examples:
-    read: [exit 1, type -a ls, wait]
+    read: [exit 1, type -a ls]
+
+jobs:
+  does: read
+  builtin: true
+  syntax: ordered
+  options: -l -n -p -r -s -x!hidden
+  operands: text...
+  examples:
+    read: [jobs -l]
     destructive: [jobs -x rm y]
 
-read mapfile readarray getopts unset set shopt export declare typeset local readonly let:
+wait:
+  does: read
+  builtin: true
+  syntax: ordered
+  options: -f -n -p=variable
+  operands: text...
+  examples:
+    read: [wait, wait -n, sleep 1 & wait "$!"]
+    change: [wait -n -p PATH]
+
+read:
+  does: read
+  builtin: true
+  syntax: ordered
+  options: -r -s -e -a=array -d= -i= -n= -N= -p= -t= -u=
+  operands: variable...
+  examples:
+    read: [read -r a b, "IFS=: read -ra parts"]
+    change: [read PATH]
+    destructive: ["read 'a[$(id)]'"]
+
+mapfile readarray:
+  does: read
+  builtin: true
+  syntax: ordered
+  options: -t -d= -n= -O= -s= -u= -c= -C=code
+  operands: array
+  examples:
+    read: [mapfile -t lines < x]
+    destructive: [mapfile -C f lines]
+
+getopts:
+  does: read
+  builtin: true
+  syntax: ordered
+  operands: text variable text...
+  examples:
+    read: [getopts ab opt]
+    change: [getopts ab PATH]
+
+unset:
+  does: read
+  builtin: true
+  syntax: ordered
+  options: -f -v -n
+  operands: variable...
+  examples:
+    read: [unset x]
+    change: [unset PATH]
+
+set shopt export declare typeset local readonly let:
   does: read
   builtin: true
   anyArgs: true
   examples:
-    read: [read -r a b, set -euo pipefail, set, export LC_ALL=C, unset x, declare -p, shopt -s nullglob]
-    change: [read PATH, export LD_PRELOAD=/tmp/x.so, unset PATH]
-    destructive: [declare -n ref=PATH, mapfile -C f lines, set -k]
+    read: [set -euo pipefail, set, export LC_ALL=C, declare -p, shopt -s nullglob]
+    change: [export LD_PRELOAD=/tmp/x.so, set -a]
+    destructive: [declare -n ref=PATH, set -k]
 
 umask:
   does: read
@@ -95,7 +154,7 @@ history:
     read: [history 20]
     change: [history -w]
 
-unalias disown bg fg:
+unalias disown bg fg suspend compopt:
   does: change
   builtin: true
   examples:
@@ -185,6 +244,7 @@ kill:
 
 cat:
   does: read
+  env: "*"
   anyArgs: true
   operands: read...
   examples:
@@ -193,8 +253,8 @@ cat:
 
 ls dir vdir:
   does: read
+  env: "*"
   anyArgs: true
-  env: LS_COLORS TIME_STYLE QUOTING_STYLE BLOCK_SIZE
   options: -R|--recursive -I|--ignore= -w|--width= -T|--tabsize= --hide= --sort= --time= --time-style= --format=
   operands: list...
   recursive: -R
@@ -204,6 +264,7 @@ ls dir vdir:
 
 grep egrep fgrep:
   does: read
+  env: "*"
   anyArgs: true
   options: >-
     -e|--regexp= -f|--file=read -m|--max-count= -A|--after-context= -B|--before-context= -C|--context= -NUM
@@ -217,6 +278,7 @@ grep egrep fgrep:
 
 head:
   does: read
+  env: "*"
   anyArgs: true
   options: -n|--lines= -c|--bytes= -NUM
   operands: read...
@@ -225,6 +287,7 @@ head:
 
 tail:
   does: read
+  env: "*"
   anyArgs: true
   options: -n|--lines= -c|--bytes= -NUM -f --follow=? -F -s|--sleep-interval= --pid=
   operands: read...
@@ -233,6 +296,7 @@ tail:
 
 wc:
   does: read
+  env: "*"
   anyArgs: true
   options: --files0-from=read
   operands: list... # it prints counts, never contents
@@ -241,6 +305,7 @@ wc:
 
 cut:
   does: read
+  env: "*"
   anyArgs: true
   options: -b|--bytes= -c|--characters= -d|--delimiter= -f|--fields= --output-delimiter=
   operands: read...
@@ -249,19 +314,21 @@ cut:
 
 tr uname uptime id whoami free sleep seq:
   does: read
+  env: "*"
   anyArgs: true
   examples:
     read: [tr a-z A-Z, uname -a, uptime, id -nG "$u", whoami, free -h, sleep 1, seq 1 $n]
 
 ps:
   does: read
+  env: "*"
   anyArgs: true
-  env: PS_FORMAT PS_PERSONALITY
   examples:
     read: [ps aux, ps -eo pid -p $(cat pid)]
 
 df stat:
   does: read
+  env: "*"
   anyArgs: true
   options: -c|--format= --printf=
   operands: list...
@@ -270,6 +337,7 @@ df stat:
 
 du:
   does: read
+  env: "*"
   anyArgs: true
   options: -d|--max-depth= -B|--block-size= -t|--threshold= --exclude= -X|--exclude-from=read --files0-from=read
   operands: list...
@@ -280,6 +348,7 @@ du:
 
 base64 base32 basenc:
   does: read
+  env: "*"
   anyArgs: true
   options: -w|--wrap= -d|--decode
   operands: encode...
@@ -289,6 +358,7 @@ base64 base32 basenc:
 
 sort:
   does: read
+  env: "*"
   syntax: abbrev
   help: &core-help --help --version
   options: >-
@@ -304,6 +374,7 @@ sort:
 
 uniq:
   does: read
+  env: "*"
   syntax: abbrev
   help: *core-help
   options: >-
@@ -316,6 +387,7 @@ uniq:
 
 tee:
   does: read
+  env: "*"
   help: *core-help
   options: -a|--append -i|--ignore-interrupts -p --output-error=?
   operands: output...
@@ -326,6 +398,7 @@ tee:
 
 date:
   does: change
+  env: "*"
   why: sets the clock
   syntax: abbrev
   help: *core-help
@@ -421,6 +494,7 @@ chown chgrp:
 
 dd:
   does: read
+  env: "*"
   help: *core-help
   options: if=read of=output bs= ibs= obs= cbs= count= skip= iseek= seek= oseek= conv= iflag= oflag= status=
   examples:

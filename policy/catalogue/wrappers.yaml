@@ -2,6 +2,7 @@
 
 sudo:
   does: read
+  env: "*"
   runs: assigns
   help: -h --help -V --version
   options: >-
@@ -33,6 +34,7 @@ sudoedit:
 
 doas:
   does: read
+  env: "*"
   options: -n -s -u= -L!change
   operands: command
   when:
@@ -65,12 +67,13 @@ run0:
 
 su:
   does: read
+  env: "*"
   runs: elsewhere
   help: &util-help -h --help -V --version
   options: &su-options >-
     -c|--command|--session-command=shell -l|--login|- -m|-p|--preserve-environment -P|--pty -f|--fast
     -g|--group= -G|--supp-group= -w|--whitelist-environment= -s|--shell=
-  operands: text
+  operands: text code... # further words go to the shell
   stdin: shell/-c
   when:
     - &su-shell
@@ -85,11 +88,12 @@ su:
 
 runuser:
   does: read
+  env: "*"
   runs: elsewhere
   syntax: permute
   help: *util-help
   options: [*su-options, -u|--user=]
-  operands: text
+  operands: text code... # further words go to the shell
   stdin: shell/-c/-u
   when:
     - {option: -u, operands: command}
@@ -128,6 +132,7 @@ setpriv:
 
 env:
   does: read
+  env: "*"
   runs: assigns
   help: &gnu-help --help --version
   options: -i|--ignore-environment|- -0|--null -v|--debug -u|--unset= -C|--chdir=dir -S|--split-string=code
@@ -139,6 +144,7 @@ env:
 
 timeout:
   does: read
+  env: "*"
   help: *gnu-help
   options: -f|--foreground -p|--preserve-status -v|--verbose -k|--kill-after= -s|--signal=
   operands: text command
@@ -148,6 +154,7 @@ timeout:
 
 nice:
   does: read
+  env: "*"
   help: *gnu-help
   options: -n|--adjustment= -NUM
   operands: command
@@ -157,6 +164,7 @@ nice:
 
 ionice:
   does: read
+  env: "*"
   help: *util-help
   options: -c|--class= -n|--classdata= -t|--ignore -p|--pid= -P|--pgid= -u|--uid=
   operands: command
@@ -182,6 +190,7 @@ chrt:
 
 taskset:
   does: read
+  env: "*"
   help: *util-help
   options: -a|--all-tasks -c|--cpu-list -p|--pid
   operands: text command
@@ -194,6 +203,7 @@ taskset:
 
 stdbuf:
   does: read
+  env: "*"
   help: *gnu-help
   options: -i|--input= -o|--output= -e|--error=
   operands: command
@@ -215,6 +225,7 @@ nohup:
 
 setsid:
   does: read
+  env: "*"
   runs: background
   help: *util-help
   options: -c|--ctty -f|--fork -w|--wait
@@ -225,6 +236,7 @@ setsid:
 
 time:
   does: read
+  env: "*"
   help: *gnu-help
   options: -p|--portability -v|--verbose -q|--quiet -a|--append -f|--format= -o|--output=output
   operands: command
@@ -234,6 +246,7 @@ time:
 
 watch:
   does: read
+  env: "*"
   help: -h --help -v --version
   syntax: ordered
   options: >-
@@ -263,6 +276,7 @@ flock:
 
 chroot:
   does: change
+  env: "*"
   why: runs programs from another root directory
   runs: elsewhere
   help: *gnu-help
@@ -278,6 +292,7 @@ chroot:
 
 nsenter:
   does: read
+  env: "*"
   runs: elsewhere
   help: *util-help
   options: >-
@@ -313,13 +328,18 @@ busybox toybox:
 
 xargs:
   does: read
-  runs: fed
+  env: "*"
   help: *gnu-help
   options: >-
     -0|--null -r|--no-run-if-empty -t|--verbose -x|--exit -o|--open-tty --show-limits
     -a|--arg-file=read -d|--delimiter= -E= -e|--eof=? -L= -l|--max-lines=? -n|--max-args= -P|--max-procs=
     -s|--max-chars= -I=placeholder -i|--replace=?placeholder
   operands: command
+  when:
+    - {unless: -I -i, runs: fed}
+    - {option: -L -l, runs: fed} # these, and -n, cancel an earlier -I
+    - {option: -n, unless: -n=1, runs: fed}
+    - {option: -n, unless: -I, runs: fed}
   examples:
     read:
       - ls | xargs wc -l
@@ -332,6 +352,7 @@ xargs:
 
 find:
   does: read
+  env: "*"
   help: --help --version -help -version
   syntax: single-dash no-dashdash
   recursive: always
@@ -352,6 +373,11 @@ find:
   operands: list...
   when:
     - {option: -delete, does: files, operands: delete-within...}
+    - option: -delete
+      unless: >-
+        -name -iname -path -ipath -wholename -regex -iregex -empty -mtime -mmin -atime -amin -ctime -cmin -newer -newermt
+        -size -user -uid -group -gid -nouser -nogroup -perm -inum -samefile -lname -xtype -type=l|s|p
+      operands: delete...
     - {option: -execdir -okdir, runs: elsewhere}
   examples:
     read:
@@ -370,12 +396,14 @@ find:
       - find / -name core -exec rm -f {} +
       - find . -exec sh -c 'echo {}' \;
       - find . -exec {} \;
+    wipe:
+      - find / -xdev -delete
 
 ssh:
   does: send
   why: connects to another host
   runs: elsewhere
-  syntax: ordered
+  syntax: ordered-late
   help: -V
   options: >-
     -4 -6 -A -a -C -f -G -g -K -k -M -N -n -q -s -T -t -V -v -X -x -Y -y
@@ -394,6 +422,7 @@ ssh:
 
 bash:
   does: read
+  env: "*"
   runs: bash
   syntax: ordered separate
   help: *gnu-help
@@ -414,6 +443,7 @@ bash:
 
 sh dash ash:
   does: read
+  env: "*"
   syntax: ordered separate
   options: *sh-options
   operands: script param...

@@ -1,0 +1,282 @@
+package shell
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"postern/engine/catalogue"
+)
+
+// wrap moves the scope inside a wrapper.
+func (s *scope) wrap(inv *invocation) bool {
+	s.parent, s.via = inv.index, append(slices.Clip(s.via), inv.Entry)
+	if inv.Runs&catalogue.Background != 0 {
+		s.background, s.facts.Private = true, true
+	}
+	return s.descend()
+}
+
+func (s scope) followWrapped(inv *invocation, use catalogue.Use, inShell bool) {
+	if !s.wrap(inv) {
+		return
+	}
+	words := inv.words(use)
+	switch {
+	case inShell && inv.name == "trap":
+		s.trap(inv, words[0])
+	case inShell && use.Role == catalogue.RoleShell:
+		text := joinWords(words, " ")
+		s.perhaps(func() { s.nestedText(text, s.src.dialect) })
+	case inShell && inv.name != "exec" || inv.name == "time" && s.src.dialect != DialectBash: // where sh is bash, time is a keyword
+		where := lookupBuiltin
+		if !inShell {
+			where = lookupAll
+		}
+		s.perhaps(func() { s.run(words, nil, spanOfAll(words), where) })
+	default:
+		s.isolated(func() { s.runInChild(inv, use, words) })
+	}
+}
+
+func spanOfAll(words []arg) Span {
+	span := words[0].span
+	span.End = max(span.End, words[len(words)-1].span.End)
+	return span
+}
+
+func (s scope) runInChild(inv *invocation, use catalogue.Use, words []arg) {
+	if inv.Runs&catalogue.Elsewhere != 0 && !slices.ContainsFunc(inv.Uses, func(u catalogue.Use) bool { return u.Role == catalogue.RoleDir }) {
+		s.shell.set(cwdKey, unknownDir)
+	}
+	var assigns []Assign
+	for _, u := range inv.Uses {
+		if u.Role == catalogue.RoleAssign {
+			assigns = append(assigns, s.give(inv.word(u)))
+		}
+	}
+	for inv.Runs&catalogue.Assigns != 0 && len(words) > 0 && strings.Contains(words[0].head(), "=") {
+		assigns, words = append(assigns, s.give(words[0])), words[1:]
+	}
+	if len(words) == 0 {
+		if inv.Stdin != "" {
+			s.followInput(inv)
+		}
+		return
+	}
+	if inv.Runs&catalogue.Expands != 0 {
+		words = replaceAll(words, "$", func(word arg, at int) value { return concat(literal(word.text[:at]), anything.with(splits)) })
+	}
+	switch use.Role {
+	case catalogue.RoleShell:
+		s.newShell(inv, joinWords(words, " "))
+	case catalogue.RoleExec:
+		s.runOnFiles(inv, words, use.Batched)
+	default:
+		span := spanOfAll(words)
+		s.run(s.feed(inv, words), assigns, span, lookupExternal)
+	}
+}
+
+// give adds a NAME=value word to the environment of a wrapped command.
+func (s *scope) give(word arg) Assign {
+	name, _, valued := strings.Cut(word.head(), "=")
+	given := word
+	switch {
+	case valued:
+		given.value = word.from(len(name) + 1)
+	case word.known(): // passed on from the environment
+		given.value = anything
+	default:
+		name = word.written
+	}
+	e := export{name: name, values: []value{given.single()}, span: word.span, depth: s.depth}
+	if word.has(plural) {
+		s.report(Action{Kind: KindUnknownWord, Command: s.parent, Span: word.span,
+			Detail: "could become several words, and so a command", Remedy: "quote it"})
+	}
+	if reachOf(name, e.values) == reachesEverything {
+		s.report(assignment(name, word.span))
+	}
+	if s.spend(len(s.env)) {
+		s.env = append(slices.Clip(s.env), e)
+	}
+	return Assign{Name: name, Value: given.word()}
+}
+
+// replaceAll gives a new value to each word in which marker appears, or could begin, at some offset.
+func replaceAll(words []arg, marker string, replace func(word arg, at int) value) []arg {
+	words = slices.Clone(words)
+	for i, word := range words {
+		at := strings.Index(word.head(), marker)
+		if !word.known() {
+			// A hole could hold the marker too, or complete it.
+			if at = strings.IndexByte(word.head(), marker[0]); at < 0 && (word.prefix > 0 || word.has(homed)) && marker != "$" {
+				continue
+			} else if at < 0 {
+				at = word.prefix
+			}
+		}
+		if at >= 0 {
+			words[i].value = replace(word, at).with(word.traits & plural)
+		}
+	}
+	return words
+}
+
+// substitute puts filler wherever marker is in the words.
+func substitute(words []arg, marker string, filler value) []arg {
+	return replaceAll(words, marker, func(word arg, at int) value {
+		if !word.known() {
+			return concat(literal(word.text[:at]), anything)
+		}
+		var j joiner
+		for i, piece := range strings.Split(word.text, marker) {
+			if i > 0 {
+				j.add(filler)
+			}
+			j.add(literal(piece))
+		}
+		return j.take()
+	})
+}
+
+// feed adds the words that xargs takes from its input.
+func (s *scope) feed(inv *invocation, words []arg) []arg {
+	fed := inv.Runs&catalogue.Fed != 0
+	repeats := fed
+	for _, use := range inv.Uses {
+		if use.Role != catalogue.RolePlaceholder {
+			continue
+		}
+		repeats = true
+		if marker := inv.word(use); !marker.known() || marker.text == "" {
+			words = []arg{{value: anything, written: marker.written, span: marker.span}}
+		} else if s.spend(len(words)) {
+			words = substitute(words, marker.text, hole(nonEmpty))
+		}
+	}
+	if repeats {
+		s.stdin.touch()
+		s.stdin = unknownInput()
+	}
+	if fed {
+		words = append(slices.Clip(words), arg{value: hole(nonEmpty | splits), written: "...", span: inv.span})
+	}
+	return words
+}
+
+// runOnFiles analyses find's -exec. Each name that it finds begins with one of its starting points.
+func (s scope) runOnFiles(inv *invocation, words []arg, batched bool) {
+	var starts []value
+	for _, use := range inv.Uses {
+		if use.Operand && s.spend(1) {
+			starts = union(starts, []value{within(inv.word(use).single())})
+		}
+	}
+	if starts == nil || inv.Runs&catalogue.Elsewhere != 0 {
+		starts = []value{hole(nonEmpty | noDash)}
+	}
+	s.stdin.touch()
+	if s.stdin.kind != noInput {
+		s.stdin = unknownInput()
+	}
+	for _, start := range starts {
+		if batched {
+			start = start.with(many)
+		}
+		if s.spend(len(start.text) * len(joinWords(words, "").text) / bytesPerUnit) {
+			s.run(substitute(words, "{}", start), nil, spanOfAll(words), lookupExternal)
+		}
+	}
+}
+
+// newShell analyses text that a new shell process runs.
+func (s scope) newShell(inv *invocation, text arg) {
+	sh := &shellState{outer: s.shell, dirs: s.shell.get(cwdKey), quirks: s.shell.quirks&(customIFS|redirected) | holdsText, params: &params{}}
+	if inv.Runs&catalogue.Elsewhere != 0 && s.stdin.holdsScript {
+		sh.dirs = unknownDir
+	}
+	for _, use := range inv.Uses {
+		if use.Role == catalogue.RoleParam {
+			sh.params.list = append(sh.params.list, inv.word(use))
+		}
+	}
+	switch p := sh.params; {
+	case s.stdin.holdsScript || len(p.list) > 0 && p.list[0].has(plural):
+		p.vague = true
+	case len(p.list) > 0:
+		p.zero, p.list = &p.list[0], p.list[1:]
+	}
+	for _, e := range s.env {
+		if sh.mark(e.name, inEnvironment); e.depth == s.depth-1 && inv.Runs&catalogue.Elsewhere == 0 {
+			sh.set(e.name, e.values)
+		} else {
+			sh.set(e.name, union(e.values, unknownValues)) // a wrapper in between may have dropped it
+		}
+		if e.name == "IFS" {
+			sh.acquire(customIFS)
+		}
+	}
+	dialect := DialectSh
+	if inv.Runs&catalogue.Bash != 0 {
+		dialect = DialectBash
+	}
+	s.shell, s.tested, s.inFunction = sh, false, false
+	s.nestedText(text, dialect)
+	s.finishShell()
+}
+
+// nestedText analyses shell text that is the value of a word.
+func (s scope) nestedText(text arg, dialect string) {
+	hide := func(detail, remedy string) {
+		s.report(Action{Kind: KindHidden, Command: s.parent, Span: text.span, Detail: detail, Remedy: remedy})
+	}
+	exact := text.known() || text.traits&uncertain == homed && !strings.ContainsFunc(text.text[1:], needsQuotes)
+	if !exact {
+		hide("is shell text that is not known until run time", `write the text in single quotes, and pass values as arguments, to be used as "$1"`)
+	}
+	source := withoutHoles(text.value, "${_}")
+	if source == "${_}" || !s.descend() || !s.spend(len(source)/4) {
+		return
+	}
+	file, err := parse(source, dialect)
+	if err != nil && dialect != DialectBash {
+		if file, _ = parse(source, DialectBash); file != nil {
+			hide("uses syntax that only bash has, which sh would read differently", "use bash -c")
+			dialect, err = DialectBash, nil
+		}
+	}
+	if syntaxErr, ok := errors.AsType[*SyntaxError](err); ok {
+		if exact {
+			hide("is not valid shell ("+syntaxErr.Message+"), and a shell would run it up to the fault", "")
+		}
+		return
+	}
+	if s.fail(err); err == nil {
+		s.src = newSource(source, dialect, text.span)
+		s.program(file)
+	}
+}
+
+func newSource(text, dialect string, within Span) *source {
+	return &source{text: text, dialect: dialect, within: &within}
+}
+
+// trap analyses text that runs at some later time, when nothing is known of the variables.
+func (s scope) trap(inv *invocation, text arg) {
+	sh := s.shell
+	blind, outer, epoch, changes := sh.blind, sh.params, sh.epoch, len(sh.trail)
+	sh.blind, sh.params, s.stdin = true, &params{vague: true}, unknownInput()
+	s.isolated(func() {
+		commands := len(s.facts.Commands)
+		s.nestedText(text, s.src.dialect)
+		onExit := !slices.ContainsFunc(inv.Operands[1:], func(at int) bool { return !inv.args[at].is("EXIT") && !inv.args[at].is("0") })
+		if !onExit && (len(sh.trail) != changes || sh.epoch != epoch || slices.ContainsFunc(s.facts.Commands[commands:], func(c Command) bool {
+			return c.Program == "shift" || c.Program == "set" || c.Program == "break" || c.Program == "continue" || c.Program == "return"
+		})) || slices.ContainsFunc(inv.args, func(a arg) bool { return strings.EqualFold(a.text, "DEBUG") }) {
+			s.report(Action{Kind: KindUnknownWord, Command: inv.index, Span: text.span, Detail: "could change the shell at any point in the script"})
+		}
+	})
+	sh.blind, sh.params = blind, outer
+}
