@@ -1,0 +1,157 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"postern/engine/registry"
+	"postern/engine/shell"
+)
+
+// Command is shell text and everything else that shapes how it runs.
+type Command struct {
+	Script, Stdin            string
+	Env                      []string // NAME=value
+	Cwd, Container           string
+	Sudo, PTY, Fresh, Detach bool
+}
+
+// Call is one use of a tool.
+type Call struct {
+	Tool, Caller string
+	Time         time.Time // the zero value is now
+	Command      Command
+	Batch        int    // servers at a time, if the caller chose
+	Typed        *Typed // nil for exec and inspect
+
+	// The selection as the caller wrote it, for hints to repeat. Without it they list the servers' names.
+	Selector string
+	Tags     []string
+}
+
+// Typed describes a call to a tool that builds its own command. The Command's Script, Stdin and Env are then
+// postern's own and are not judged; its Cwd, Sudo and Container are.
+type Typed struct {
+	Words     []string // the tool and its arguments as a tool: entry names them: "service", "restart", "nginx"
+	StandsFor string   // the shell text whose facts are judged
+}
+
+// maxArgument bounds cwd and container, as PATH_MAX does.
+const maxArgument = 4096
+
+// maxEnv bounds the env argument as a whole.
+const maxEnv = 1 << 20
+
+func (c *Call) validate() error {
+	switch {
+	case c.Typed == nil && !runsShellText(c.Tool):
+		return fmt.Errorf("tool %q does not take shell text; use exec or inspect", clip(c.Tool))
+	case c.Batch < 0:
+		return fmt.Errorf("batch is %d; give the number of servers to change at a time, or leave it out", c.Batch)
+	case strings.TrimSpace(c.Command.Script) == "":
+		return errors.New("the command is empty; give the shell text to run")
+	case c.Typed != nil && (len(c.Typed.Words) == 0 || c.Typed.Words[0] != c.Tool || c.Typed.StandsFor == ""):
+		return fmt.Errorf("the %s call does not say what it stands for", c.Tool)
+	}
+	return c.Command.validate()
+}
+
+func (c *Command) validate() error {
+	if len(c.Cwd) > maxArgument || strings.ContainsFunc(c.Cwd, unicode.IsControl) {
+		return fmt.Errorf("cwd %q has a control character or is over %d bytes; give a directory such as /srv/app",
+			clip(c.Cwd), maxArgument)
+	}
+	if len(c.Container) > maxArgument || !isContainerName(c.Container) {
+		return fmt.Errorf("container %q is not a container's name or id, which has letters, digits and _.- and "+
+			"starts with a letter or digit; `docker ps` lists them", clip(c.Container))
+	}
+	size := 0
+	for i, variable := range c.Env {
+		// The item may be a secret, so it is named by its place.
+		name, _, found := strings.Cut(variable, "=")
+		if !found || !syntax.ValidName(name) || strings.ContainsRune(variable, 0) {
+			return fmt.Errorf("env item %d is not NAME=value; a name has letters, digits and _ and does not start "+
+				"with a digit, and a value has no NUL", i+1)
+		}
+		if size += len(variable); size > maxEnv {
+			return errors.New("env is over 1 MiB; send large values on stdin")
+		}
+	}
+	return nil
+}
+
+func isContainerName(name string) bool {
+	for i, r := range name {
+		alphanumeric := r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+		if !alphanumeric && (i == 0 || !strings.ContainsRune("_.-", r)) {
+			return false
+		}
+	}
+	return true
+}
+
+// setting is all about a server that shapes the facts of a call.
+type setting struct {
+	dialect, cwd string
+	hostEnv      string // the server's own variables, each ended by a NUL
+	moved        bool   // the caller chose a directory other than the server's own
+}
+
+// settingOn leaves the server's cwd and env out of a container, as they describe the host.
+func (c *Command) settingOn(server *registry.Server) setting {
+	if c.Container != "" {
+		return setting{dialect: shell.DialectSh, cwd: c.Cwd, moved: c.Cwd != ""}
+	}
+	cwd := c.Cwd
+	switch {
+	case cwd == "":
+		cwd = server.Cwd
+	case server.Cwd != "" && cwd[0] != '/' && cwd[0] != '~':
+		cwd = strings.TrimSuffix(server.Cwd, "/") + "/" + cwd
+	}
+	s := setting{dialect: server.Shell, cwd: cwd, moved: cwd != server.Cwd}
+	if len(server.Env) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(server.Env)) {
+			s.hostEnv += name + "=" + server.Env[name] + "\x00"
+		}
+	}
+	return s
+}
+
+func (s setting) variables() []string {
+	if s.hostEnv == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(s.hostEnv, "\x00"), "\x00")
+}
+
+// on is the command as it runs on a server.
+func (c Command) on(server *registry.Server) Command {
+	s := c.settingOn(server)
+	c.Cwd, c.Env = s.cwd, append(s.variables(), c.Env...)
+	return c
+}
+
+// script is the command as the analysis takes it.
+func (c *Command) script(s setting) shell.Script {
+	return shell.Script{
+		Text: c.Script, Dialect: s.dialect, Cwd: s.cwd, HostEnv: s.variables(),
+		Env: c.Env, Stdin: c.Stdin, Sudo: c.Sudo, Container: c.Container,
+	}
+}
+
+// judged is the part of the call that the caller controls.
+func (c *Call) judged() Command {
+	command := c.Command
+	if c.Typed != nil {
+		command.Script, command.Stdin, command.Env = c.Typed.StandsFor, "", nil
+	}
+	return command
+}

@@ -1,0 +1,169 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"go.yaml.in/yaml/v3"
+
+	"postern/engine/datafile"
+	"postern/hints"
+	"postern/schema"
+)
+
+// HintRule is a rule from hints/ or from the operator's folders. schema/hint.cue describes its fields.
+type HintRule struct {
+	Name     string         `json:"-"        yaml:"-"`
+	File     string         `json:"-"        yaml:"-"`
+	Builtin  bool           `json:"-"        yaml:"-"`
+	Tool     string         `json:"tool"`
+	Why      string         `json:"why"`
+	When     map[string]any `json:"when"`
+	Call     map[string]any `json:"call"`
+	Carry    []string       `json:"carry"`
+	JudgedAs []string       `json:"judgedAs" yaml:"judgedAs"`
+	Fallback bool           `json:"fallback"`
+	Match    []HintExample  `json:"match"`
+	NoMatch  []HintExample  `json:"noMatch"  yaml:"noMatch"`
+
+	term *ast.Term // what hints/match.rego reads
+}
+
+// HintExample is a call that a rule must or must not match.
+type HintExample struct {
+	Request `yaml:",inline"`
+	Call    map[string]any `json:"call"` // for a match, the suggested arguments less the server
+}
+
+type hintFile struct {
+	Hints map[string]*HintRule `json:"hints"`
+}
+
+var hintDefinition = schema.Definition{File: "hint.cue", Name: "#Hints"}
+
+// hintIndex finds the few rules that could match a command, so that the rest cost nothing.
+type hintIndex struct {
+	rules     []*HintRule // by name
+	wholeCall []*HintRule
+	byCommand map[lookup][]*HintRule
+}
+
+// lookup is a condition that rules are filed under, with one of its values.
+type lookup struct{ condition, value string }
+
+// HintRules lists the built-in hint rules and the operator's, by name. The caller must not change them.
+func (g *Gate) HintRules() []*HintRule { return g.hints.rules }
+
+func loadHints(operators []source) (*hintIndex, error) {
+	builtin, err := embedded(hints.Files, "*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	var faults []error
+	rules := map[string]*HintRule{}
+	for i, file := range slices.Concat(builtin, operators) {
+		isBuiltin := i < len(builtin)
+		read, err := readHints(file, isBuiltin)
+		faults = append(faults, err)
+		for name, rule := range read {
+			if earlier := rules[name]; earlier != nil && earlier.Builtin == isBuiltin {
+				faults = append(faults, fmt.Errorf("hint %s is in both %s and %s; keep one", name, earlier.File, file.name))
+			}
+			rule.Name, rule.File, rule.Builtin, rules[name] = name, file.name, isBuiltin, rule
+		}
+	}
+	index := &hintIndex{byCommand: map[lookup][]*HintRule{}}
+	for _, name := range slices.Sorted(maps.Keys(rules)) {
+		faults = append(faults, index.add(rules[name]))
+	}
+	return index, errors.Join(faults...)
+}
+
+// readHints checks built-in files against the schema in a test and not here, to keep start-up short.
+func readHints(file source, builtin bool) (map[string]*HintRule, error) {
+	var read hintFile
+	if builtin {
+		err := yaml.Unmarshal(file.text, &read)
+		return read.Hints, err
+	}
+	document, err := schema.Check(file.name, file.text, hintDefinition, &read)
+	if err != nil {
+		return nil, err
+	}
+	if document.Err() == nil {
+		for _, name := range slices.Sorted(maps.Keys(read.Hints)) {
+			for _, problem := range read.Hints[name].problems() {
+				document.Problem(datafile.Path{}.Field("hints").Field(name), "%s", problem)
+			}
+		}
+	}
+	if err := document.Err(); err != nil {
+		return nil, err
+	}
+	return read.Hints, nil
+}
+
+// problems are the faults that lie between fields.
+func (r *HintRule) problems() (found []string) {
+	if len(r.Match) == 0 || len(r.NoMatch) == 0 {
+		found = append(found, "give at least one example in match and one in noMatch")
+	}
+	if len(r.lookups()) == 0 && r.isAboutACommand() {
+		found = append(found, "say which commands it is about: add entry, program, redirect or background: true to when")
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Call)) {
+		if from, ok := r.Call[name].(map[string]any); ok && len(without(from, "number", "optional")) != 1 {
+			found = append(found, "call."+name+" needs one of text, word, operand, wrapperOperand, option and redirect")
+		}
+	}
+	for _, name := range r.JudgedAs {
+		if r.Call[name] == nil {
+			found = append(found, "judgedAs names "+name+", which is not in call")
+		}
+	}
+	return found
+}
+
+func without(fields map[string]any, names ...string) map[string]any {
+	rest := maps.Clone(fields)
+	maps.DeleteFunc(rest, func(name string, _ any) bool { return slices.Contains(names, name) })
+	return rest
+}
+
+func (r *HintRule) isAboutACommand() bool { return len(without(r.When, "tool", "effect")) > 0 }
+
+// lookups are the values of the rule's most telling condition.
+func (r *HintRule) lookups() (found []lookup) {
+	for _, condition := range []string{"entry", "program", "redirect"} {
+		if values, ok := r.When[condition].([]any); ok {
+			for _, value := range values {
+				found = append(found, lookup{condition, fmt.Sprint(value)})
+			}
+			return found
+		}
+	}
+	if r.When["background"] == true {
+		return []lookup{{condition: "background"}}
+	}
+	return nil
+}
+
+func (x *hintIndex) add(rule *HintRule) error {
+	conditions, err := ast.InterfaceToValue(rule.When)
+	arguments, callErr := ast.InterfaceToValue(rule.Call)
+	if err := errors.Join(err, callErr); err != nil {
+		return fmt.Errorf("%s: hint %s: %w", rule.File, rule.Name, err)
+	}
+	rule.term = object(has("when", ast.NewTerm(conditions)), has("call", ast.NewTerm(arguments)), texts("carry", rule.Carry))
+	x.rules = append(x.rules, rule)
+	if !rule.isAboutACommand() {
+		x.wholeCall = append(x.wholeCall, rule)
+	}
+	for _, under := range rule.lookups() {
+		x.byCommand[under] = append(x.byCommand[under], rule)
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"postern/engine/registry"
+)
+
+// The verdicts.
+const (
+	Allow = "allow"
+	Ask   = "ask"
+	Deny  = "deny"
+)
+
+// The effects, mildest first.
+const (
+	EffectRead        = "read"
+	EffectChange      = "change"
+	EffectDestructive = "destructive"
+	EffectWipe        = "wipe"
+)
+
+// Ruling is the policy's answer to a call.
+type Ruling struct {
+	Decisions []Decision // one for each server, in the order given
+	Hints     []Hint
+	Batch     int // servers at a time; 0 is all at once
+}
+
+// Decision is the answer for one server. If any server refuses a changing command, no decision has a Permit,
+// though the others keep the verdict "allow".
+type Decision struct {
+	Server          *registry.Server
+	Verdict, Effect string
+	Reasons         []Reason
+	Permit          *Permit
+}
+
+// Judge decides a call for each server, without touching the network. An error is bad input or a fault in the
+// policy, and then nothing may run.
+func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server) (*Ruling, error) {
+	h, err := g.hear(ctx, call, servers)
+	if err != nil {
+		return nil, err
+	}
+	defer h.close()
+
+	ruling, withheld, err := h.rule(h.asMade())
+	if err != nil {
+		return nil, err
+	}
+	for i := range ruling.Decisions {
+		if decision := &ruling.Decisions[i]; decision.Verdict == Allow && !withheld {
+			reading := h.parties[i].reading
+			decision.Permit = &Permit{
+				gate: g, server: decision.Server, command: h.call.Command,
+				effect: reading.effect, private: reading.private, simple: reading.simple,
+			}
+		}
+	}
+	if ruling.Hints, err = h.suggest(); err != nil {
+		return nil, err
+	}
+	return ruling, nil
+}
+
+// hearing is one call while it is being judged.
+type hearing struct {
+	session
+	gate    *Gate
+	call    Call
+	judged  Command
+	parties []party
+}
+
+// party is one server in a hearing.
+type party struct {
+	server  *registry.Server
+	host    *host
+	reading *reading
+}
+
+// use is a tool with its arguments. A hint's suggestion is judged as another use of the same facts.
+type use struct {
+	tool    string
+	typed   []string
+	command *Command
+}
+
+func (h *hearing) asMade() use {
+	if h.call.Typed == nil {
+		return use{h.call.Tool, nil, &h.judged}
+	}
+	return use{h.call.Tool, h.call.Typed.Words, &h.judged}
+}
+
+// hear checks a call and reads its script once for each distinct setting. The caller closes the hearing.
+func (g *Gate) hear(ctx context.Context, call Call, servers []*registry.Server) (*hearing, error) {
+	if err := call.validate(); err != nil {
+		return nil, err
+	}
+	if len(servers) == 0 {
+		return nil, errors.New("no server is selected; name one")
+	}
+	if call.Time.IsZero() {
+		call.Time = time.Now()
+	}
+	call.Command.Env = slices.Clone(call.Command.Env)
+
+	h := &hearing{session: newSession(ctx), gate: g, call: call, judged: call.judged(), parties: make([]party, len(servers))}
+	readings := map[setting]*reading{}
+	for i, server := range servers {
+		host, err := g.host(server)
+		setting := call.Command.settingOn(server)
+		if err == nil && readings[setting] == nil {
+			readings[setting], err = h.read(setting)
+		}
+		if err != nil {
+			h.close()
+			return nil, err
+		}
+		h.parties[i] = party{server, host, readings[setting]}
+	}
+	return h, nil
+}
+
+// rule gathers every objection to a use and has Rego turn them into verdicts.
+func (h *hearing) rule(u use) (ruling *Ruling, withheld bool, err error) {
+	ruling = &Ruling{Decisions: make([]Decision, len(h.parties))}
+	tallies := make([]*ast.Term, len(h.parties))
+	shared := map[sharedQuestion]objections{}
+	for i, p := range h.parties {
+		raised, err := h.objectionsOf(p, u, shared)
+		if err != nil {
+			return nil, false, err
+		}
+		ruling.Decisions[i] = Decision{Server: p.server, Effect: p.reading.effect, Reasons: slices.Clip(raised.reasons)}
+		tallies[i] = object(
+			text("tier", p.server.Tier), text("effect", p.reading.effect),
+			number("denials", raised.denials), number("questions", raised.questions),
+		)
+	}
+	answer, err := h.ask(h.gate.rules.ruling, object(has("servers", ast.ArrayTerm(tallies...)), number("batch", h.call.Batch)))
+	if err != nil {
+		return nil, false, err
+	}
+	withheld, ok := ruling.read(answer)
+	if !ok {
+		return nil, false, misshapen("a verdict for each server", answer)
+	}
+	return ruling, withheld, nil
+}
+
+func (r *Ruling) read(answer *ast.Term) (withheld, ok bool) {
+	verdicts, hasVerdicts := member[*ast.Array](answer, "verdicts")
+	held, hasHeld := member[ast.Boolean](answer, "withheld")
+	batch, hasBatch := integer(answer.Get(key("batch")))
+	if !hasVerdicts || !hasHeld || !hasBatch || verdicts.Len() != len(r.Decisions) {
+		return false, false
+	}
+	r.Batch = batch
+	for i := range r.Decisions {
+		if r.Decisions[i].Verdict, ok = oneOf(verdicts.Elem(i), Allow, Ask, Deny); !ok {
+			return false, false
+		}
+	}
+	return bool(held), true
+}
+
+// sharedQuestion is all that a host policy's objections to a use depend on.
+type sharedQuestion struct {
+	reading *reading
+	policy  *hostPolicy
+}
+
+func (h *hearing) objectionsOf(p party, u use, shared map[sharedQuestion]objections) (objections, error) {
+	question := sharedQuestion{p.reading, p.host.policy}
+	own, ok := shared[question]
+	if !ok {
+		answer, err := h.ask(h.gate.rules.host, h.hostInput(p, u))
+		if err == nil {
+			own, err = readObjections(answer, "")
+		}
+		if err != nil {
+			return objections{}, err
+		}
+		shared[question] = own
+	}
+	address, err := p.host.address()
+	if err != nil || h.gate.site == nil {
+		return address.plus(own), err
+	}
+	site, err := h.gate.site.objections(h.session, h.siteInput(p, u))
+	return address.plus(own).plus(site), err
+}
+
+func (h *hearing) hostInput(p party, u use) *ast.Term {
+	fields := []field{text("tool", u.tool), p.host.policy.input, p.reading.changes, p.reading.secrets}
+	// Only entries look at the commands, which are the costly part of the input.
+	if p.host.policy.hasEntries {
+		fields = append(fields, callField(u.command, p.reading.setting, u.typed), p.reading.shellField())
+	}
+	return object(fields...)
+}
+
+func (h *hearing) siteInput(p party, u use) *ast.Term {
+	return object(
+		serverField(p.server), text("tool", u.tool), text("caller", h.call.Caller), timeField(h.call.Time),
+		callField(u.command, p.reading.setting, u.typed), p.reading.shellField(),
+		text("effect", p.reading.effect), p.reading.changes,
+	)
+}

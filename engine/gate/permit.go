@@ -1,0 +1,117 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"postern/engine/registry"
+)
+
+// Permit is leave to run one command on one server. Only this package can make one, and the zero value permits
+// nothing.
+type Permit struct {
+	gate    *Gate
+	server  *registry.Server
+	command Command
+	effect  string
+	private bool
+	simple  []string
+}
+
+// Server is where the command may run. It is nil for the zero Permit.
+func (p *Permit) Server() *registry.Server { return p.server }
+
+// Registry is the registry under which the call was judged. It is nil for the zero Permit.
+func (p *Permit) Registry() *registry.Registry {
+	if p.gate == nil {
+		return nil
+	}
+	return p.gate.registry
+}
+
+// Command is what may run, with the server's cwd and env merged in. Of two variables with one name, the later wins.
+func (p *Permit) Command() Command {
+	if p.server == nil {
+		return Command{}
+	}
+	return p.command.on(p.server)
+}
+
+// Effect is the call's effect on this server.
+func (p *Permit) Effect() string { return p.effect }
+
+// Reusable reports a proven read that can neither see nor disturb a shared shell.
+func (p *Permit) Reusable() bool { return p.effect == EffectRead && !p.private }
+
+// Simple has the words of a command that can run without a shell, and is otherwise nil.
+func (p *Permit) Simple() []string { return slices.Clone(p.simple) }
+
+// Hop is one host on the way to a server, or the server itself.
+type Hop struct {
+	Server *registry.Server // the hop's own entry, or the target's if it has none
+	Name   string           // the host name as it will be dialled
+	Addr   netip.Addr       // invalid when a bastion or proxy resolves Name
+	Port   int
+	Via    string // "", "jump" or "proxy"
+}
+
+// address is the hop's address in the one form that networks contain, if it can be known.
+func (h Hop) address() netip.Addr {
+	addr := h.Addr
+	if !addr.IsValid() {
+		addr, _ = netip.ParseAddr(strings.TrimSuffix(strings.TrimPrefix(h.Name, "["), "]"))
+	}
+	return addr.WithZone("").Unmap()
+}
+
+// Admit decides whether a hop may be dialled. A refusal is a *Refusal.
+func (p *Permit) Admit(ctx context.Context, hop Hop) error {
+	if p == nil || p.gate == nil {
+		return errors.New("no call has been allowed, so nothing may be dialled")
+	}
+	if hop.Server == nil {
+		hop.Server = p.server
+	}
+	return refusal(p.gate.judgeAddress(ctx, hop))
+}
+
+func refusal(raised objections, err error) error {
+	if err == nil && len(raised.reasons) > 0 {
+		return &Refusal{Reasons: raised.reasons}
+	}
+	return err
+}
+
+func (g *Gate) judgeAddress(ctx context.Context, hop Hop) (objections, error) {
+	addr := ""
+	if known := hop.address(); known.IsValid() {
+		addr = known.String()
+	}
+	s := newSession(ctx)
+	defer s.close()
+	answer, err := s.ask(g.rules.address, object(
+		flag("require_tailnet", g.registry.RequireTailnet), flag("allow_non_tailnet", hop.Server.AllowNonTailnet),
+		texts("allowed_networks", g.registry.AllowedNetworks),
+		has("hop", object(text("name", hop.Name), text("addr", addr), text("via", hop.Via))),
+	))
+	if err != nil {
+		return objections{}, err
+	}
+	return readObjections(answer, "")
+}
+
+// Probe gives the operator's doctor leave to connect to a server, whatever its policy, for fixed read-only
+// probes. The address rules hold as for any call. No tool may reach this.
+func (g *Gate) Probe(_ context.Context, server *registry.Server) (*Permit, error) {
+	host, err := g.host(server)
+	if err == nil {
+		err = refusal(host.address())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Permit{gate: g, server: server, command: Command{Script: "true"}, effect: EffectRead}, nil
+}

@@ -1,0 +1,159 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/metrics"
+	"github.com/open-policy-agent/opa/v1/storage"
+	"github.com/open-policy-agent/opa/v1/storage/inmem"
+	"github.com/open-policy-agent/opa/v1/topdown"
+	"github.com/open-policy-agent/opa/v1/topdown/cache"
+
+	"postern/hints"
+	"postern/policy"
+)
+
+// query is a compiled expression, ready to be asked about any input.
+type query struct {
+	text     string
+	body     ast.Body
+	compiler *ast.Compiler
+	store    storage.Store
+	patterns cache.InterQueryValueCache // compiled globs and the like, never answers
+}
+
+// builtinRules are the entry points of the embedded Rego.
+type builtinRules struct {
+	effects, byCommand, host, address, ruling, hints *query
+}
+
+const answerVariable = "answer"
+
+// compileBuiltin does its work once a process: the embedded rules are the same for every registry.
+var compileBuiltin = sync.OnceValues(func() (*builtinRules, error) {
+	rules, err := embedded(policy.Files, "*.rego")
+	if err != nil {
+		return nil, err
+	}
+	matcher, err := embedded(hints.Files, "*.rego")
+	if err != nil {
+		return nil, err
+	}
+	return compileRules(append(rules, matcher...))
+})
+
+func compileRules(sources []source) (*builtinRules, error) {
+	modules, err := parseModules(sources)
+	if err != nil {
+		return nil, err
+	}
+	compiler := newCompiler()
+	if compiler.Compile(modules); compiler.Failed() {
+		return nil, compiler.Errors
+	}
+	rules := &builtinRules{}
+	for text, target := range map[string]**query{
+		"data.postern.effects.summary":    &rules.effects,
+		"data.postern.effects.by_command": &rules.byCommand,
+		"data.postern.host.objections":    &rules.host,
+		"data.postern.address.objections": &rules.address,
+		"data.postern.ruling.ruling":      &rules.ruling,
+		"data.postern.hints.matches":      &rules.hints,
+	} {
+		if *target, err = prepare(compiler, text); err != nil {
+			return nil, err
+		}
+	}
+	return rules, nil
+}
+
+// capabilities leaves out every builtin that could reach the network or answer differently the next time.
+var capabilities = sync.OnceValue(func() *ast.Capabilities {
+	offered := ast.CapabilitiesForThisVersion()
+	offered.AllowNet = []string{}
+	offered.Builtins = slices.DeleteFunc(offered.Builtins, func(b *ast.Builtin) bool { return b.Nondeterministic })
+	return offered
+})
+
+func newCompiler() *ast.Compiler { return ast.NewCompiler().WithCapabilities(capabilities()) }
+
+func parseModules(sources []source) (map[string]*ast.Module, error) {
+	modules := make(map[string]*ast.Module, len(sources))
+	var faults []error
+	for _, file := range sources {
+		module, err := ast.ParseModuleWithOpts(file.name, string(file.text), ast.ParserOptions{Capabilities: capabilities()})
+		modules[file.name] = module
+		faults = append(faults, err)
+	}
+	return modules, errors.Join(faults...)
+}
+
+func prepare(compiler *ast.Compiler, text string) (*query, error) {
+	body, err := ast.ParseBodyWithOpts(answerVariable+" = "+text, ast.ParserOptions{Capabilities: capabilities()})
+	if err == nil {
+		body, err = compiler.QueryCompiler().Compile(body)
+	}
+	if err != nil {
+		return nil, err
+	}
+	patterns := cache.NewInterQueryValueCache(context.Background(), &cache.Config{
+		InterQueryBuiltinValueCache: cache.InterQueryBuiltinValueCacheConfig{MaxNumEntries: new(maxCachedPatterns)},
+	})
+	return &query{text: text, body: body, compiler: compiler, store: inmem.New(), patterns: patterns}, nil
+}
+
+const maxCachedPatterns = 10_000
+
+// session is the queries of one call, which stop when its context ends.
+type session struct {
+	ctx    context.Context
+	cancel topdown.Cancel
+	close  func() bool
+}
+
+func newSession(ctx context.Context) session {
+	cancel := topdown.NewCancel()
+	return session{ctx: ctx, cancel: cancel, close: context.AfterFunc(ctx, cancel.Cancel)}
+}
+
+// ask evaluates a query. Anything but exactly one answer is an error.
+func (s session) ask(q *query, input *ast.Term) (*ast.Term, error) {
+	transaction, err := q.store.NewTransaction(s.ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer q.store.Abort(s.ctx, transaction)
+
+	var answer *ast.Term
+	answers := 0
+	err = topdown.NewQuery(q.body).WithCompiler(q.compiler).WithStore(q.store).WithTransaction(transaction).
+		WithInput(input).WithCancel(s.cancel).WithMetrics(metrics.NoOp()).WithStrictBuiltinErrors(true).
+		WithInterQueryBuiltinValueCache(q.patterns).
+		Iter(s.ctx, func(result topdown.QueryResult) error {
+			answer = result[answerVariable]
+			answers++
+			return nil
+		})
+	switch {
+	case s.ctx.Err() != nil:
+		return nil, fmt.Errorf("the call ended before the policy had answered: %w", context.Cause(s.ctx))
+	case err != nil:
+		return nil, policyFault(err)
+	case answers != 1 || answer == nil:
+		return nil, policyFault(fmt.Errorf("%s is undefined", q.text))
+	}
+	return answer, nil
+}
+
+func policyFault(err error) error {
+	return fmt.Errorf("the policy failed, so nothing runs until the operator mends it: %w", err)
+}
+
+func misshapen(what string, got *ast.Term) error {
+	return policyFault(fmt.Errorf("wanted %s, got %s", what, clip(fmt.Sprint(got))))
+}

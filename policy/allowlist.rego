@@ -1,0 +1,130 @@
+# METADATA
+# description: The parts of a call that a restricted server's allow entries do not cover.
+package postern.allowlist
+
+import data.postern.entries
+
+refusals contains _refusal($"`{command.text}` {_fault(command)}", command.span, i) if {
+	input.call.typed == []
+	some i, command in input.shell.commands
+	not _matches[i]
+	not _spelled_out(command)
+}
+
+# A change outside every command has no entry to match. Those that come from an argument have no place in the
+# text, and are matched as part of each command.
+refusals contains _refusal($"`{change.text}` {change.detail}, which no allow entry can cover", change.span, -1) if {
+	input.call.typed == []
+	some change in input.changes
+	change.command == -1
+	not _from_env(change)
+}
+
+refusals contains _refusal($"`{concat(" ", _typed_call)}` matches no allow entry", [0, 0], -1) if {
+	input.call.typed != []
+	not _health_check
+	not _listed(_typed_call)
+}
+
+# The directory decides what "./deploy.sh" or "docker compose down" means.
+refusals contains _refusal($"the cwd argument counts as `cd {input.call.cwd}`, which matches no allow entry", [0, 0], -1) if {
+	input.call.cwd != ""
+	not _listed(["cd", input.call.cwd])
+}
+
+_from_env(change) if {
+	change.kind == "assign"
+	change.span == [0, 0]
+}
+
+_typed_call := array.concat(entries.prefix(input.call.sudo), entries.tool_words)
+
+_health_check if {
+	_typed_call[0] == "tool:health"
+	not input.call.typed[1] == "logs"
+}
+
+_listed(words) if {
+	some entry in input.host.allow
+	_words_fit(entry, words)
+}
+
+_matches[i] contains entry if {
+	some i, command in input.shell.commands
+	command.unknown == []
+	command.words != []
+	prefix := entries.prefix("sudo" in command.via)
+	words := array.concat(prefix, command.words)
+
+	some entry in input.host.allow
+	count(entry.words) > count(prefix)
+	_words_fit(entry, words)
+	_extras_fit(entry.extras, _extras(command))
+}
+
+# A wrapped command needs no entry of its own if the wrapper's entry names it, as "sudo systemctl restart *" does.
+# "find /srv ..." does not name what follows -exec.
+_spelled_out(command) if {
+	command.root_word >= 0
+	some entry in _matches[command.root]
+	is_string(entry.words[count(entries.prefix(input.call.sudo)) + command.root_word])
+}
+
+_words_fit(entry, words) if {
+	entries.long_enough(entry, words)
+	every i, pattern in entry.words {
+		_fits(pattern, words[i])
+	}
+}
+
+_fits(word, word)
+
+_fits(pattern, word) if {
+	glob.match(pattern.glob, ["/"], word)
+	not contains(word, "..")
+}
+
+# A command's assignments and redirections, with those that the env and stdin arguments stand for.
+_extras(command) := array.flatten([
+	[{"name": concat("", [assign.name, "="]), "value": assign.value, "known": assign.known} | some assign in command.assigns],
+	[{"name": concat("", [assign.name, "="]), "value": assign.value, "known": true} | some assign in input.call.env],
+	[{"name": redirect.op, "value": redirect.target, "known": redirect.known} | some redirect in command.redirects],
+	[{"name": "<", "value": "/dev/stdin", "known": true} | input.call.stdin; command.stage == 0],
+])
+
+# Both ways round, since "DRY_RUN=1 ./deploy.sh" must not allow "./deploy.sh".
+_extras_fit(patterns, extras) if {
+	every extra in extras {
+		some pattern in patterns
+		_extra_fits(pattern, extra)
+	}
+	every pattern in patterns {
+		some extra in extras
+		_extra_fits(pattern, extra)
+	}
+}
+
+_extra_fits(pattern, extra) if {
+	extra.known
+	pattern.name == extra.name
+	_fits(pattern.value, extra.value)
+}
+
+_fault(command) := "has a word that is not known until run time, so it matches no allow entry" if {
+	command.unknown != []
+} else := "matches no allow entry (assignments, redirections, env and stdin must be in the entry too)" if {
+	_extras(command) != []
+} else := $"matches no allow entry that starts with `{concat(" ", prefix)}`" if {
+	prefix := entries.prefix("sudo" in command.via)
+	prefix != []
+} else := "matches no allow entry"
+
+_refusal(fault, span, index) := {"rule": "restricted", "message": $"{fault}. {_allowed}.", "span": span, "command": index}
+
+_allowed := "This server has none, so it allows only the health tool" if {
+	input.host.allow == []
+} else := $"This server allows: {concat(", ", _quoted)}" if {
+	count(_quoted) <= 12
+} else := $"This server allows: {concat(", ", array.slice(_quoted, 0, 12))} and {count(_quoted) - 12} more"
+
+_quoted := [$"`{entry.text}`" | some entry in input.host.allow]

@@ -1,0 +1,124 @@
+# METADATA
+# description: The parts of a call that match a deny entry. Every doubt counts as a match.
+package postern.denylist
+
+import data.postern.entries
+
+refusals contains _refusal(command.text, _verb(command), entry, command.span, i) if {
+	some i, command in input.shell.commands
+	command.words != []
+	some entry in _shell_entries
+	_matches(entry, command)
+}
+
+refusals contains _refusal(change.text, _hides, _shell_entries[0], change.span, change.command) if {
+	some change in input.changes
+	change.kind == "hidden"
+	_could_be_any_command(change.command)
+}
+
+refusals contains _refusal(concat(" ", entries.tool_words), "matches", entry, [0, 0], -1) if {
+	some entry in input.host.deny
+	entry.tool
+	some prefix in {[], entries.prefix(input.call.sudo)}
+	_words_match(entry, array.concat(prefix, entries.tool_words), [])
+}
+
+_shell_entries := [entry |
+	some entry in input.host.deny
+	not entry.tool
+]
+
+# Word by word: with or without the program's directory, and with or without sudo and the container before it.
+_matches(entry, command) if {
+	some prefix in {[], entries.prefix(false), entries.prefix("sudo" in command.via)}
+	some program in {command.words[0], command.program}
+	words := array.flatten([prefix, program, array.slice(command.words, 1, count(command.words))])
+	_words_match(entry, words, [(count(prefix) + i) | some i in array.slice(command.unknown, 0, 1)])
+}
+
+# By meaning, for a catalogued program: further options, other spellings and further operands do not get round it.
+_matches(entry, command) if {
+	entry.meaning.entry == command.entry
+	_same_privilege(entry.meaning.sudo, command)
+	_has_arguments(entry, command)
+}
+
+# The unknown word could be the subcommand.
+_matches(entry, command) if {
+	command.unknown != []
+	startswith(entry.meaning.entry, $"{command.entry} ")
+	_same_privilege(entry.meaning.sudo, command)
+}
+
+_words_match(entry, words, []) if {
+	entries.long_enough(entry, words)
+	_all_fit(entry.words, words)
+}
+
+# An unknown word could be any number of words, so only those before it are compared.
+_words_match(entry, words, [unknown]) if {
+	_within_reach(entry, unknown)
+	_all_fit(array.slice(entry.words, 0, unknown), words)
+}
+
+_within_reach(entry, _) if entry.open
+
+_within_reach(entry, index) if index <= count(entry.words)
+
+_all_fit(patterns, words) if {
+	every i, pattern in patterns {
+		_fits(pattern, words[i])
+	}
+}
+
+_fits(word, word)
+
+_fits(pattern, word) if glob.match(pattern.glob, null, word)
+
+_same_privilege(false, _)
+
+_same_privilege(true, command) if "sudo" in command.via
+
+_has_arguments(_, command) if command.unknown != []
+
+_has_arguments(entry, command) if {
+	every wanted in entry.meaning.options {
+		some option in command.options
+		option.name == wanted.name
+		_fits(wanted.value, option.value)
+	}
+	every wanted in entry.meaning.operands {
+		some operand in command.operands
+		_fits(wanted, operand)
+	}
+	not _names_bare_command(entry, command)
+}
+
+# "mount" without "..." does not speak of "mount /data".
+_names_bare_command(entry, command) if {
+	not entry.open
+	entry.meaning.operands == []
+	command.operands != []
+}
+
+_could_be_any_command(-1)
+
+_could_be_any_command(index) if input.shell.commands[index].unknown != []
+
+_could_be_any_command(index) if {
+	input.shell.commands[index].program in {".", "ash", "bash", "dash", "eval", "ksh", "sh", "source", "su", "sudo", "zsh"}
+}
+
+_verb(command) := "matches" if {
+	command.unknown == []
+} else := "has a word that is not known until run time, so it could match"
+
+_hides := "hides what it runs, so it could match"
+
+_refusal(text, verb, entry, span, index) := {
+	"rule": "deny-entry",
+	"message": $"`{text}` {verb} the deny entry `{entry.text}`. Only a command that plainly differs from it can run here.",
+	"span": span,
+	"command": index,
+}

@@ -1,0 +1,24 @@
+# METADATA
+# description: |
+#   What allow and deny entries share. An entry's word is a string, or {"glob": pattern} if it has a wildcard,
+#   and an entry is open if it ends in "...".
+package postern.entries
+
+# The words that the call's arguments put before a command, as they would be written in shell.
+prefix(sudo) := array.concat(_sudo[sudo], _container)
+
+_sudo := {true: ["sudo"], false: []}
+
+default _container := []
+
+_container := ["docker", "exec", input.call.container] if input.call.container != ""
+
+# A typed call as an entry names it.
+tool_words := array.flatten([$"tool:{input.tool}", array.slice(input.call.typed, 1, count(input.call.typed))])
+
+long_enough(entry, words) if count(words) == count(entry.words)
+
+long_enough(entry, words) if {
+	entry.open
+	count(words) > count(entry.words)
+}

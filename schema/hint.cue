@@ -1,0 +1,77 @@
+package schema
+
+// #Hints is a file of hint rules, by name. docs/hints.md explains each field.
+#Hints: hints!: {[#HintName]: #Hint}
+
+#HintName: =~"^[a-z0-9][a-z0-9-]*$" @want("a name of lower-case letters, digits and dashes")
+#HintText: =~"^[^\\x00-\\x1f]+$"    @want("one line of text")
+#HintTexts: [...#HintText]
+#HintEffect:   "read" | "change" | "destructive" | "wipe"
+#HintArgument: =~"^[a-z_]+$" @want("the name of one of the tool's arguments")
+
+#Hint: {
+	// The better tool, and one sentence of why.
+	tool!: "inspect" | "exec" | "job" | "logs" | "health" | "service" | "files" | "write" | "transfer" | "db"
+	why!:  #HintText
+	when!: #HintConditions
+	// The suggested call's arguments. The selection of servers is added.
+	call!: {[#HintArgument]: string | int | bool | #HintSource}
+	// The arguments of the agent's call that the tool takes too. With any other, the rule does not match.
+	carry?: [..."cwd" | "sudo" | "container" | "stdin" | "env" | "pty" | "fresh" | "detach"]
+	// The arguments that follow the tool's name in a tool: entry, to judge the suggestion by.
+	judgedAs?: [...#HintArgument]
+	// Shown only if no other hint is.
+	fallback?: bool
+
+	match!: [...#HintExample & {call!: _}]
+	noMatch!: [...#HintExample]
+}
+
+// All of the conditions must hold, and for one and the same command.
+#HintConditions: {
+	tool?: [..."exec" | "inspect"]
+	effect?: [...#HintEffect]
+
+	// A rule with any of the conditions below needs one of these four, by which it is looked up.
+	entry?:      #HintTexts
+	program?:    #HintTexts
+	redirect?:   #HintTexts
+	background?: bool
+
+	// By the option's first spelling in the catalogue: present, absent, or with a value that fits a pattern.
+	options?: {[string]: bool | #HintTexts}
+	onlyOptions?: #HintTexts
+	operands?:    #HintTexts
+	minOperands?: int & >=0
+	maxOperands?: int & >=0
+	via?:         #HintTexts
+	onlyVia?:     #HintTexts
+	inLoop?:      bool
+	first?:       bool
+	alone?:       bool
+}
+
+// Where a value comes from. Give one of the first six.
+#HintSource: {
+	text?:           "script" | "command" | "rest"
+	word?:           int & >=0
+	operand?:        int & >=-1
+	wrapperOperand?: int & >=0
+	option?:         #HintText
+	redirect?:       #HintTexts
+
+	number?:   bool
+	optional?: bool
+}
+
+#HintExample: {
+	command!:   string
+	tool?:      "exec" | "inspect"
+	cwd?:       string
+	sudo?:      bool
+	container?: string
+	stdin?:     string
+	env?: [...string]
+	// The arguments that the suggested call must have, less the server.
+	call?: {[#HintArgument]: _}
+}
