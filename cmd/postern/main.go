@@ -59,6 +59,8 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		vetCommand(g),
 		importCommand(g),
+		checkCommand(g),
+		policyCommand(g),
 	)
 	return root
 }

@@ -14,13 +14,7 @@ func tryLoad(t testing.TB, fleet string, files ...string) (*Gate, error) {
 	t.Helper()
 	dir := t.TempDir()
 	for file := range slices.Chunk(files, 2) {
-		path := filepath.Join(dir, file[0])
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(file[1]), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		write(t, filepath.Join(dir, file[0]), file[1])
 	}
 	reg, err := registry.Parse(filepath.Join(dir, "registry.cue"), []byte(fleet))
 	if err != nil {
@@ -36,4 +30,14 @@ func load(t testing.TB, fleet string, files ...string) *Gate {
 		t.Fatal(err)
 	}
 	return g
+}
+
+func write(t testing.TB, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
 }

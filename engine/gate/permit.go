@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"postern/engine/registry"
+	"postern/engine/shell"
 )
 
 // Permit is leave to run one command on one server. Only this package can make one, and the zero value permits
@@ -103,9 +104,18 @@ func (g *Gate) judgeAddress(ctx context.Context, hop Hop) (objections, error) {
 	return readObjections(answer, "")
 }
 
-// Probe gives the operator's doctor leave to connect to a server, whatever its policy, for fixed read-only
-// probes. The address rules hold as for any call. No tool may reach this.
-func (g *Gate) Probe(_ context.Context, server *registry.Server) (*Permit, error) {
+// Probe is one of the fixed read-only commands with which the operator's doctor examines a server.
+type Probe int
+
+// The probes.
+const (
+	ProbeShell  Probe = iota // true
+	ProbeSudo                // true, under sudo
+	ProbeDocker              // prints the Docker engine's version
+)
+
+// Probe permits a probe whatever the server's policy. The address rules hold as for any call. No tool may reach this.
+func (g *Gate) Probe(_ context.Context, server *registry.Server, probe Probe) (*Permit, error) {
 	host, err := g.host(server)
 	if err == nil {
 		err = refusal(host.address())
@@ -113,5 +123,13 @@ func (g *Gate) Probe(_ context.Context, server *registry.Server) (*Permit, error
 	if err != nil {
 		return nil, err
 	}
-	return &Permit{gate: g, server: server, command: Command{Script: "true"}, effect: EffectRead}, nil
+	words := []string{"true"}
+	if probe == ProbeDocker {
+		words = []string{"docker", "version", "--format", "{{.Server.Version}}"}
+	}
+	command := Command{Sudo: probe == ProbeSudo}
+	if command.Script, err = shell.AppendArgs(words[0], words[1:]); err != nil {
+		return nil, err
+	}
+	return &Permit{gate: g, server: server, command: command, effect: EffectRead, simple: words}, nil
 }
