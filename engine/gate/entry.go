@@ -28,6 +28,15 @@ type entry struct {
 	tool     string // the tool that a tool: entry names
 }
 
+// entryTerm parses an entry and converts it for the list that it is in. An error's text follows the quoted entry.
+func (g *Gate) entryTerm(written string, convert func(*entry) (*ast.Term, error)) (*ast.Term, error) {
+	parsed, err := g.parseEntry(written)
+	if err != nil {
+		return nil, err
+	}
+	return convert(parsed)
+}
+
 func (g *Gate) parseEntry(written string) (*entry, error) {
 	facts, err := g.analyze(shell.Script{Text: written})
 	if syntax, ok := errors.AsType[*shell.SyntaxError](err); ok {

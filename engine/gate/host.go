@@ -83,11 +83,7 @@ func (g *Gate) newHostPolicy(label string, server *registry.Server) (*hostPolicy
 	var faults []error
 	entries := func(name string, written []string, convert func(*entry) (*ast.Term, error)) field {
 		return list(name, written, func(one string) *ast.Term {
-			var term *ast.Term
-			parsed, err := g.parseEntry(one)
-			if err == nil {
-				term, err = convert(parsed)
-			}
+			term, err := g.entryTerm(one, convert)
 			if err != nil {
 				faults = append(faults, fmt.Errorf("%s: %s: %s entry %q %w", g.registry.Path, label, name, clip(one), err))
 				return ast.InternedNullTerm
