@@ -28,43 +28,43 @@ _arguments(candidate) := object.union(input.arguments, {"sudo": true}) if {
 	not candidate.rule.call.command.text == "script"
 } else := input.arguments
 
-_holds("tool", tools, _) if input.tool in tools
+_holds("tool", wanted, _) if input.tool in wanted
 
-_holds("effect", effects, _) if input.effect in effects
+_holds("effect", wanted, _) if input.effect in wanted
 
-_holds("entry", entries, candidate) if candidate.command.entry in entries
+_holds("entry", wanted, candidate) if candidate.command.entry in wanted
 
-_holds("program", programs, candidate) if candidate.command.program in programs
+_holds("program", wanted, candidate) if candidate.command.program in wanted
 
-_holds("options", options, candidate) if {
-	every name, wanted in options {
-		_option_is(wanted, [option.value | some option in candidate.command.options; option.name == name])
+_holds("options", wanted, candidate) if {
+	every name, state in wanted {
+		_option_is(state, [option.value | some option in candidate.command.options; option.name == name])
 	}
 }
 
-_holds("onlyOptions", names, candidate) if {
+_holds("onlyOptions", wanted, candidate) if {
 	every option in candidate.command.options {
-		option.name in names
+		option.name in wanted
 	}
 }
 
-_holds("operands", patterns, candidate) if _any_fits(patterns, candidate.command.operands)
+_holds("operands", wanted, candidate) if _any_fits(wanted, candidate.command.operands)
 
-_holds("minOperands", least, candidate) if count(candidate.command.operands) >= least
+_holds("minOperands", wanted, candidate) if count(candidate.command.operands) >= wanted
 
-_holds("maxOperands", most, candidate) if count(candidate.command.operands) <= most
+_holds("maxOperands", wanted, candidate) if count(candidate.command.operands) <= wanted
 
-_holds("via", wrappers, candidate) if _any_fits(wrappers, candidate.command.via)
+_holds("via", wanted, candidate) if _any_fits(wanted, candidate.command.via)
 
-_holds("onlyVia", wrappers, candidate) if {
+_holds("onlyVia", wanted, candidate) if {
 	every wrapper in candidate.command.via {
-		wrapper in wrappers
+		wrapper in wanted
 	}
 }
 
-_holds("redirect", ops, candidate) if {
+_holds("redirect", wanted, candidate) if {
 	some redirect in candidate.command.redirects
-	redirect.op in ops
+	redirect.op in wanted
 }
 
 _holds("background", wanted, candidate) if candidate.command.background == wanted

@@ -27,7 +27,7 @@ refusals contains _refusal($"`{concat(" ", _typed_call)}` matches no allow entry
 }
 
 # The directory decides what "./deploy.sh" or "docker compose down" means.
-refusals contains _refusal($"the cwd argument counts as `cd {input.call.cwd}`, which matches no allow entry", [0, 0], -1) if {
+refusals contains _refusal($"cwd counts as `cd {input.call.cwd}`, which matches no allow entry", [0, 0], -1) if {
 	input.call.cwd != ""
 	not _listed(["cd", input.call.cwd])
 }
@@ -77,7 +77,7 @@ _words_fit(entry, words) if {
 	}
 }
 
-_fits(word, word)
+_fits(pattern, word) if pattern == word
 
 _fits(pattern, word) if {
 	glob.match(pattern.glob, ["/"], word)
@@ -86,11 +86,13 @@ _fits(pattern, word) if {
 
 # A command's assignments and redirections, with those that the env and stdin arguments stand for.
 _extras(command) := array.flatten([
-	[{"name": concat("", [assign.name, "="]), "value": assign.value, "known": assign.known} | some assign in command.assigns],
-	[{"name": concat("", [assign.name, "="]), "value": assign.value, "known": true} | some assign in input.call.env],
+	[_assignment(own) | some own in command.assigns],
+	[_assignment(given) | some given in input.call.env],
 	[{"name": redirect.op, "value": redirect.target, "known": redirect.known} | some redirect in command.redirects],
 	[{"name": "<", "value": "/dev/stdin", "known": true} | input.call.stdin; command.stage == 0],
 ])
+
+_assignment(variable) := object.union_n([{"known": true}, variable, {"name": $"{variable.name}="}])
 
 # Both ways round, since "DRY_RUN=1 ./deploy.sh" must not allow "./deploy.sh".
 _extras_fit(patterns, extras) if {
@@ -119,7 +121,12 @@ _fault(command) := "has a word that is not known until run time, so it matches n
 	prefix != []
 } else := "matches no allow entry"
 
-_refusal(fault, span, index) := {"rule": "restricted", "message": $"{fault}. {_allowed}.", "span": span, "command": index}
+_refusal(fault, span, index) := {
+	"rule": "restricted",
+	"message": $"{fault}. {_allowed}.",
+	"span": span,
+	"command": index,
+}
 
 _allowed := "This server has none, so it allows only the health tool" if {
 	input.host.allow == []

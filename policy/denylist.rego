@@ -72,7 +72,7 @@ _all_fit(patterns, words) if {
 	}
 }
 
-_fits(word, word)
+_fits(pattern, word) if pattern == word
 
 _fits(pattern, word) if glob.match(pattern.glob, null, word)
 

@@ -21,7 +21,8 @@ test_effect[name] if {
 }
 
 test_a_kind_that_no_rule_knows_is_destructive if {
-	facts := json.patch(fixture.actions("./deploy.sh"), [{"op": "replace", "path": "/shell/actions/0/kind", "value": "new"}])
+	new_kind := {"op": "replace", "path": "/shell/actions/0/kind", "value": "new"}
+	facts := json.patch(fixture.actions("./deploy.sh"), [new_kind])
 	effects.effect == "destructive" with input as facts
 }
 

@@ -12,12 +12,12 @@ import data.postern.paths
 # entrypoint: true
 objections := {"deny": deny, "ask": ask}
 
-deny contains _objection("readonly", change, "This server is read-only, so it runs only commands that are proven to read") if {
+deny contains _objection("readonly", change, "This server runs only proven reads") if {
 	input.host.policy == "readonly"
 	some change in input.changes
 }
 
-deny contains _objection("inspect", change, "inspect runs only commands that are proven to read; use exec for this one") if {
+deny contains _objection("inspect", change, "inspect runs only proven reads; use exec for this") if {
 	input.tool == "inspect"
 	input.host.policy != "readonly"
 	some change in input.changes
@@ -34,8 +34,8 @@ deny contains reason if {
 }
 
 deny contains _key_material(action, "This server never shows it") if {
-	some action in input.secrets
 	input.host.policy != "full"
+	some action in input.secrets
 }
 
 deny contains {"rule": "policy", "message": "the server's policy must be readonly, restricted or full"} if {
@@ -43,15 +43,17 @@ deny contains {"rule": "policy", "message": "the server's policy must be readonl
 }
 
 ask contains _key_material(action, "A person must approve that") if {
-	some action in input.secrets
 	input.host.policy == "full"
+	some action in input.secrets
 }
 
-ask contains _objection("ask-before", change, $"A person must approve that, as askBefore is \"{input.host.ask_before}\"") if {
-	some change in input.changes
+ask contains _objection("ask-before", change, _approval) if {
 	input.host.policy != "readonly"
+	some change in input.changes
 	not change.effect in _unasked[input.host.ask_before]
 }
+
+_approval := $"A person must approve that, as askBefore is \"{input.host.ask_before}\""
 
 _unasked := {
 	"change": set(),

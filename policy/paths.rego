@@ -70,7 +70,7 @@ leads_to(parts, place) if {
 
 # Only the text before the first wildcard and after the last is compared. That errs towards a match, and an
 # agent's pattern is never compiled.
-could_be(name, name)
+could_be(pattern, name) if pattern == name
 
 could_be(pattern, name) if {
 	wild(pattern)

@@ -4,7 +4,7 @@ package postern.ruling
 
 # METADATA
 # entrypoint: true
-ruling := {"verdicts": verdicts, "withheld": withheld, "batch": batch}
+outcome := {"verdicts": verdicts, "withheld": withheld, "batch": batch}
 
 # The strictest objection wins.
 verdicts := [_verdict(server) | some server in input.servers]

@@ -7,7 +7,7 @@ _prod(effect, denials, questions) := {"tier": "prod", "effect": effect, "denials
 test_the_strictest_objection_wins_and_a_read_runs_where_it_may if {
 	servers := [_prod("read", 0, 0), _prod("read", 0, 1), _prod("read", 1, 1)]
 	want := {"verdicts": ["allow", "ask", "deny"], "withheld": false, "batch": 0}
-	ruling.ruling == want with input as {"batch": 0, "servers": servers}
+	ruling.outcome == want with input as {"batch": 0, "servers": servers}
 }
 
 test_one_refusal_withholds_a_change if {

@@ -252,7 +252,7 @@ func TestReasonsQuoteThePartAndStayShort(t *testing.T) {
 	if len(reasons) != 7 || reasons[5].Rule != "key-material" || reasons[6].Message != "and 295 more" {
 		t.Fatalf("got %d reasons: %v", len(reasons), reasons[min(5, len(reasons)):])
 	}
-	if message := reasons[0].Message; len(message) > 800 || strings.ContainsAny(message, "\n\x1b") || !strings.Contains(message, "read-only") {
+	if message := reasons[0].Message; len(message) > 800 || strings.ContainsAny(message, "\n\x1b") || !strings.Contains(message, "only proven reads") {
 		t.Errorf("got %q", message)
 	}
 }

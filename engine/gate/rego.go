@@ -62,7 +62,7 @@ func compileRules(sources []source) (*builtinRules, error) {
 		"data.postern.effects.by_command": &rules.byCommand,
 		"data.postern.host.objections":    &rules.host,
 		"data.postern.address.objections": &rules.address,
-		"data.postern.ruling.ruling":      &rules.ruling,
+		"data.postern.ruling.outcome":     &rules.ruling,
 		"data.postern.hints.matches":      &rules.hints,
 	} {
 		if *target, err = prepare(compiler, text); err != nil {

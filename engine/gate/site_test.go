@@ -89,7 +89,7 @@ func TestBuiltinFaultsFailClosed(t *testing.T) {
 	rules, _ := embedded(policy.Files, "*.rego")
 	matcher, _ := embedded(hints.Files, "*.rego")
 	for file, broken := range map[string]string{
-		"ruling.rego":  "package postern.ruling\nruling := {\"verdicts\": [\"yes\"], \"withheld\": false, \"batch\": 0}",
+		"ruling.rego":  "package postern.ruling\noutcome := {\"verdicts\": [\"yes\"], \"withheld\": false, \"batch\": 0}",
 		"host.rego":    "package postern.host\nobjections := {\"deny\": set(), \"ask\": set()} if input.never",
 		"address.rego": "package postern.address\nobjections := {\"deny\": false, \"ask\": set()}",
 		"effects.rego": "package postern.effects\nsummary := {\"effect\": \"read\"}\nby_command := {}",
