@@ -9,7 +9,7 @@ rules:
       # Generated facts and hint rules, which are data files.
       except-paths:
         - data.testdata.*
-        - data.hints.*
+        - data.hints*
   performance:
     with-outside-test-context:
       level: error
