@@ -58,7 +58,7 @@ func readings(node *datafile.Node, wanted *shape) []scalar {
 		return all
 	}
 	text := strings.TrimSpace(node.Text)
-	all = append(all, scalar{datafile.String, text})
+	all = append(all, scalar{datafile.String, text}, scalar{datafile.String, strings.ReplaceAll(text, "\u00a0", " ")})
 	for _, word := range wanted.words() {
 		if strings.EqualFold(word, text) {
 			all = append(all, scalar{datafile.String, word})

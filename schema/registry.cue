@@ -86,9 +86,9 @@ package schema
 	// Default "readonly".
 	policy?: "readonly" | "restricted" | "full"
 	// The commands that a restricted host accepts.
-	allow?: [...#Line]
+	allow?: [...#CommandPattern]
 	// Commands that are refused under every policy.
-	deny?: [...#Line]
+	deny?: [...#CommandPattern]
 	// Default "wipe" on the dev tier, otherwise "destructive".
 	askBefore?: "change" | "destructive" | "wipe" | "nothing"
 	// Default "auto". postern does not confine commands, so there is no "require".
@@ -104,6 +104,9 @@ package schema
 
 // #Secret says where to get a secret. It is never the secret itself.
 #Secret: {env!: #Variable} | {file!: #LocalPath} | {command!: [#Line, ...string]} @want(#"a reference, never the secret itself: {env: "NAME"}, {file: "PATH"} or {command: ["PROGRAM", "ARGUMENT"]}"#)
+
+// An entry with an invisible character in it would look right and never match.
+#CommandPattern: =~"^[^\\pZ\\pC]+([ \\t]+[^\\pZ\\pC]+)*$" @want("one command on one line, with no invisible characters")
 
 #Name:      =~"^[A-Za-z0-9_][A-Za-z0-9_.-]*$"              @want("a name of letters, digits and _ . -, starting with a letter, a digit or _")
 #Tag:       =~"^[A-Za-z0-9_][A-Za-z0-9_.:=/-]*$"           @want("one tag of letters, digits and _ . : = / -, starting with a letter, a digit or _")

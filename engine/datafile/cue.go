@@ -25,8 +25,9 @@ func ParseCUE(ctx *cue.Context, text []byte, imported string, report *Report) *N
 	if err != nil {
 		// Later syntax errors are usually echoes of the first.
 		first := errors.Errors(err)[0]
+		cause, _, _ := strings.Cut(causeOf(first), ", found ") // what was found may be a secret
 		report.Add(first.Position().Line(), nil,
-			"not valid CUE (%s); look for a missing quote, comma or bracket here or just above. Comments start with //", causeOf(first))
+			"not valid CUE (%s); look for a missing quote, comma or bracket here or just above. Comments start with //", cause)
 		return &Node{}
 	}
 	instance, ok := instanceOf(file, imported, report)

@@ -4,15 +4,25 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
 
+// noBreakSpace finds what a web page leaves in an indent or after a key, where it would silently
+// turn a field into text.
+var noBreakSpace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ -]*([\w.-]+:)?\x{a0}`) })
+
 // ParseYAML reads one YAML document, expanding anchors and merge keys. It adds what is wrong to
 // the report, and returns an Invalid node if nothing could be read.
 func ParseYAML(text []byte, report *Report) *Node {
+	if at := noBreakSpace().FindIndex(text); at != nil {
+		report.Add(1+bytes.Count(text[:at[0]], []byte("\n")), nil, "this line has a no-break space, which YAML does not take for a space; type the line again")
+		return &Node{}
+	}
 	root := &Node{Kind: Null, Line: 1}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {

@@ -13,6 +13,11 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"postern/engine/datafile"
 	"postern/engine/registry"
@@ -125,10 +130,13 @@ func IsName(text string) bool {
 	return text != "" && text[0] != '-' && text[0] != '.' && !notInNames().MatchString(text)
 }
 
+// respell drops accents, and puts a dash for other characters that cannot be used. It returns ""
+// for text in another script.
 func respell(text string, unusable *regexp.Regexp) string {
 	if text = strings.TrimSpace(text); !unusable.MatchString(text) {
 		return text
 	}
+	text, _, _ = transform.String(transform.Chain(norm.NFKD, runes.Remove(runes.In(unicode.Mn))), text)
 	return strings.Trim(unusable.ReplaceAllString(text, "-"), "-.")
 }
 
@@ -146,6 +154,10 @@ func (d *Draft) settleNames() error {
 	for _, entries := range [][]*Entry{d.Servers, d.Databases} {
 		first := map[string]*Entry{}
 		for _, entry := range entries {
+			if host := entry.Fields["host"].Text; respell(entry.Name, notInNames()) == "" && host != "" {
+				d.Note(entry.At, "%s cannot be a name, so the server is named after its host", datafile.Quote(entry.Name))
+				entry.Name = host
+			}
 			rename(&entry.Name, entry.At, notInNames())
 			for i, alias := range entry.Lists["aliases"] {
 				rename(&entry.Lists["aliases"][i].Text, alias.At, notInNames())

@@ -22,6 +22,9 @@ func (c *converter) readEnv(text string) {
 			c.skip(variable.At, variable.name)
 			continue
 		}
+		if field == "identityFile" {
+			variable.Text = strings.NewReplacer("$HOME/", "~/", "${HOME}/", "~/").Replace(variable.Text)
+		}
 		if earlier, ok := family[field]; ok && earlier.Text != variable.Text {
 			c.Note(earlier.At, "this value was not carried over: line %d sets it again", variable.At.Line)
 		}
@@ -81,6 +84,11 @@ func (c *converter) parseEnv(text string) []variable {
 			value = text[start+1 : start+length-1]
 			number += strings.Count(value, "\n")
 			_, rest, _ = strings.Cut(text[start+length:], "\n")
+		} else if strings.HasPrefix(value, "-----BEGIN") {
+			// An unquoted key, whose last line could pass for a variable's name.
+			key, after, _ := strings.Cut(text, "-----END")
+			number += strings.Count(key, "\n")
+			_, rest, _ = strings.Cut(after, "\n")
 		} else {
 			value = withoutComment(strings.TrimPrefix(trimmed, strings.TrimRight(match[0], " \t")))
 		}

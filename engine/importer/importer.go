@@ -145,8 +145,12 @@ func (c *converter) setHost(entry *draft.Entry, value draft.Value) {
 // addServer adds an entry, unless a field holds something that only the other tool can work out.
 func (c *converter) addServer(entry *draft.Entry) {
 	for field, value := range entry.Fields {
-		if containsAny(value.Text, "{{", "{%", "${", "$(") || strings.HasPrefix(value.Text, "$") ||
-			containsAny(value.Text, "PRIVATE KEY") {
+		switch {
+		case !containsAny(value.Text, "{{", "{%", "$", "PRIVATE KEY"):
+		case field == "cwd":
+			c.Note(value.At, "the directory of %s was not carried over: it is a template; set cwd yourself", datafile.Quote(entry.Name))
+			delete(entry.Fields, field)
+		default:
 			c.Note(value.At, "%s was left out: its %s is a template or a key, not a plain value; write the value there and import again",
 				datafile.Quote(entry.Name), field)
 			return

@@ -133,6 +133,9 @@ func TestProblems(t *testing.T) {
 		{"r.cue", server(`aliases: ["a,b"]`), "aliases[0]"},
 		{"r.cue", server(`aliases: ["A"]`), `duplicate: "A" is already used by servers.a`},
 		{"r.cue", server(`cwd: "/a\n/b"`), "write one line of text"},
+		{"r.cue", server(`deny: ["re\u200bboot"]`), "no invisible characters"},
+		{"r.cue", server(`env: A "hunter2"`), "not valid CUE"},
+		{"r.yaml", "servers:\n  a:\n    host:\u00a0h\n", "r.yaml:3: this line has a no-break space"},
 		{"r.cue", server(`env: "A-B": "x"`), "write a variable name"},
 		{"r.cue", server(`hostKey: "SHA256:short"`), "not a host key"},
 		{"r.cue", server(`identityFile: "~op/key"`), "under ~/"},
@@ -183,6 +186,13 @@ func TestProblems(t *testing.T) {
 		case strings.Contains(err.Error(), "hunter2"), strings.Contains(err.Error(), "problems:"):
 			t.Errorf("%s\ngot a secret, or more than one problem: %v", test.text, err)
 		}
+	}
+}
+
+func TestAPastedDenyEntryStillMatches(t *testing.T) {
+	t.Parallel()
+	if got := parse(t, "r.cue", `servers: a: {host: "h", deny: ["docker\u00a0rm ... "]}`).Servers["a"].Deny[0]; got != "docker rm ..." {
+		t.Errorf("got %q", got)
 	}
 }
 
