@@ -76,3 +76,15 @@ func TestMongo(t *testing.T) {
 	t.Parallel()
 	mongoCases.check(t, "mongo")
 }
+
+func TestOpenWordsReadOnlyIfNoEndingCouldChangeThat(t *testing.T) {
+	t.Parallel()
+	for start, reads := range map[string]bool{"get": true, "config get": true, "": false, "config": false, "sort ids": false, "acl log": false, "del": false} {
+		if got := ExamineOpenWords("redis", strings.Fields(start)); (len(got) == 0) != reads {
+			t.Errorf("%q: got %+v", start, got)
+		}
+	}
+	if len(ExamineOpenWords("bird", []string{"show"})) == 0 {
+		t.Error("a word given to birdc can hold a newline and another command")
+	}
+}

@@ -7,6 +7,7 @@
 package snippet
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -71,6 +72,14 @@ func ExamineWords(language string, words []string) []Finding {
 		r.hidden("the language %q is not known", language)
 	}
 	return r.findings
+}
+
+// ExamineOpenWords is ExamineWords for a command that starts with words and
+// goes on with any others, which are not known until run time.
+func ExamineOpenWords(language string, words []string) []Finding {
+	// No list has this word, and whatever looks for a keyword takes it as a possible one.
+	const anyWord = "\x00"
+	return ExamineWords(language, append(slices.Clip(words), anyWord))
 }
 
 func examine(language, text string) *report {

@@ -472,6 +472,24 @@ _mongo:
     --port= -u|--username= -p|--password= --authenticationDatabase= --authenticationMechanism= --quiet --ssl --tls
     --sslCAFile= --tlsCAFile= --sslPEMKeyFile= --tlsCertificateKeyFile=
 
+mongosh mongo:
+  does: read
+  help: -h --help --version
+  options:
+    - *mongo-login
+    - --host=host --eval=mongo -f|--file=script --json=? --norc --nodb --verbose --apiVersion= --shell!hidden
+  operands: text script...
+  stdin: mongo/--eval/-f
+  when:
+    - {any: "*:* */* *.*", does: send, why: has an address or a script in place of a database name}
+    - option: --port=-* -u=-* -p=-* --authenticationDatabase=-* --authenticationMechanism=-* --sslCAFile=-* --tlsCAFile=-* --sslPEMKeyFile=-* --tlsCertificateKeyFile=-* --apiVersion=-* --host=-*
+      does: hidden
+      why: takes a value that starts with a dash as another option
+  examples:
+    read: [mongosh --quiet --eval 'rs.status()', "mongosh app --eval 'db.orders.countDocuments({paid: true})'"]
+    change: ["mongosh app --eval 'db.orders.insertOne({})'", mongosh app setup.js, mongosh mongodb://db.example.com --eval 'db.stats()']
+    destructive: [mongosh app --eval 'db.dropDatabase()', mongosh --eval 'load("x.js")', mongosh -p -f script]
+
 mongostat mongotop:
   does: read
   help: --help --version
@@ -625,3 +643,13 @@ vtysh:
     read: [sudo vtysh -c 'show bgp summary json', vtysh -d zebra -c 'sh ip ro' -c 'show running-config | include bgp']
     change: [vtysh -c 'show version' -c 'configure terminal', vtysh -c 'write memory', vtysh -f frr.conf, vtysh -b]
     destructive: [vtysh -c 'clear ip bgp *', vtysh -c start-shell]
+
+birdc birdc6 birdcl:
+  does: read
+  options: -s= -v -l -r
+  operands: bird...
+  stdin: bird
+  examples:
+    read: [birdc show protocols all, birdc -s /run/bird/bird.ctl 'show route count']
+    change: [birdc configure, birdc enable upstream]
+    destructive: [birdc disable upstream, echo down | birdc]

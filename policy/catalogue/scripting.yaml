@@ -2,6 +2,7 @@
 
 sed gsed:
   does: read
+  env: "*"
   syntax: abbrev
   options: >-
     -n|--quiet|--silent -e|--expression=sed -f|--file=script -E|-r|--regexp-extended -i|--in-place=? -l|--line-length=
@@ -24,10 +25,11 @@ sed gsed:
       - sed -e 'a text' -e 'w out' file
       - sed -f script.sed file
       - sed -n 1p *
-    destructive: [sed 's/a/b/e' file, sed '1e reboot' file]
+    destructive: [sed 's/a/b/e' file, sed '1e rm -r data' file]
 
 awk gawk mawk nawk original-awk:
   does: read
+  env: "*"
   syntax: ordered
   options: >-
     -F|--field-separator= -v|--assign= -e|--source=awk -f|--file=script -E|--exec=script -i|--include=script -l|--load=script
@@ -42,7 +44,7 @@ awk gawk mawk nawk original-awk:
     read:
       - "awk -F: '$3 >= 1000 {print $1}' /etc/passwd"
       - awk -v limit="$n" '$3 > limit {s += $3} END {print s / NR}' *.log
-      - ip addr | awk '/inet / {print $2}'
+      - df -P | awk '/^tmpfs / {print $2}'
       - gawk -e 'BEGIN {print "x" > "/dev/stderr"}'
       - awk 'BEGIN {"date" | getline now; print now}'
       - awk '{print $2 | "sort -u"}' file
@@ -56,10 +58,11 @@ awk gawk mawk nawk original-awk:
     destructive:
       - awk '{system("rm " $1)}' file
       - awk '{print | "sh"}' file
-      - awk 'BEGIN {system("reboot")}'
+      - awk 'BEGIN {system("rm -r data")}'
 
 jq gojq:
   does: read
+  env: "*"
   options: >-
     -n|--null-input -R|--raw-input -s|--slurp -c|--compact-output -r|--raw-output --raw-output0 -j|--join-output
     -a|--ascii-output -S|--sort-keys -C|--color-output -M|--monochrome-output --tab --indent= --unbuffered --stream
@@ -76,17 +79,50 @@ jq gojq:
     change: [jq . in.json > out.json]
     destructive: ["jq -n 'import \"key\" as $k {search: \"/root\"}; $k'"]
 
+# Two programs have this name: one written in Go, and a wrapper around jq. They share the options listed as harmless.
+yq:
+  does: read
+  globals: >-
+    -C|--colors -M|--no-colors -N|--no-doc -P|--prettyPrint -I|--indent= -e|--exit-status -n|--null-input -0|--nul-output
+    -o|--output-format= -p|--input-format= -r|--unwrapScalar|--raw-output -j|--tojson -y|--yaml-output -Y|--yaml-roundtrip
+    -c|--compact-output -S|--sort-keys -v|--verbose -V|--version -h|--help --header-preprocess --csv-separator= --arg=text+text
+    -i|--inplace|--in-place -s|--split-exp=!change --split-exp-file=script --from-file=script -f|--front-matter=!change
+  operands: &yq-operands yq read...
+  when: &yq-rules
+    - {option: -i, does: files, operands: yq write...}
+    # The Go one takes a first operand that names a file as a file.
+    - {count: 1, operands: yq}
+    - {count: 1, operands: read}
+  commands:
+    eval e eval-all ea: {does: read, operands: *yq-operands, when: *yq-rules}
+  examples:
+    read: [yq '.services | keys' compose.yaml, yq eval -o=json .spec deploy.yaml, yq . config.yaml]
+    change: [yq -i '.replicas = 2' values.yaml, yq e -i '.a = 1' values.yaml, yq -s .name all.yaml]
+    destructive: [yq -n 'load("/etc/hosts")']
+
 # The language has no way to write a file or run a command.
 bc:
   does: read
+  env: "*"
   options: -l|--mathlib -q|--quiet -s|--standard -w|--warn -i|--interactive -h|--help -v|--version
   operands: read...
   examples:
     read: [echo "scale=2; $a / $b" | bc -l]
     change: [bc -l > result]
 
+dc:
+  does: read
+  options: -e|--expression=dc -f|--file=script -h|--help -V|--version
+  operands: script...
+  stdin: dc/-e/-f/-h/-V
+  examples:
+    read: [dc -e '2 3 + p', echo '2 k 1 3 / p' | dc]
+    change: [dc program.dc]
+    destructive: [dc -e '!id', cat program.dc | dc]
+
 expr:
   does: read
+  env: "*"
   anyArgs: true
   examples:
     read: [expr "$a" + 1, "expr $name : 'a.*'"]
@@ -94,6 +130,7 @@ expr:
 
 envsubst:
   does: read
+  env: "*"
   anyArgs: true
   examples:
     read: [envsubst '$HOST' < site.template]
@@ -110,7 +147,7 @@ xmllint:
     --output|-output|-o=output --shell|-shell!hidden
   operands: read...
   when:
-    - {any: "*://*", does: send, why: fetches a URL}
+    - {any: "h*://* H*://* f*://* F*://*", does: send, why: fetches a URL}
   examples:
     read: [xmllint --noout pom.xml, xmllint --format -, "xmllint --xpath '//port/text()' ./*.xml"]
     change: [xmllint --format -o out.xml in.xml, xmllint http://example.com/a.xml, xmllint --noent in.xml]
