@@ -479,7 +479,7 @@ mongosh mongo:
     - *mongo-login
     - --host=host --eval=mongo -f|--file=script --json=? --norc --nodb --verbose --apiVersion= --shell!hidden
   operands: text script...
-  stdin: mongo/--eval/-f
+  stdin: mongo/-f # an empty --eval counts as none
   when:
     - {any: "*:* */* *.*", does: send, why: has an address or a script in place of a database name}
     - option: --port=-* -u=-* -p=-* --authenticationDatabase=-* --authenticationMechanism=-* --sslCAFile=-* --tlsCAFile=-* --sslPEMKeyFile=-* --tlsCertificateKeyFile=-* --apiVersion=-* --host=-*

@@ -33,13 +33,14 @@ awk gawk mawk nawk original-awk:
   syntax: ordered
   options: >-
     -F|--field-separator= -v|--assign= -e|--source=awk -f|--file=script -E|--exec=script -i|--include=script -l|--load=script
-    -W=!change -b|--characters-as-bytes -c|--traditional -C|--copyright -g|--gen-pot -h|--help -I|--trace -k|--csv -L|--lint=?
+    -W= -b|--characters-as-bytes -c|--traditional -C|--copyright -g|--gen-pot -h|--help -I|--trace -k|--csv -L|--lint=?
     -M|--bignum -N|--use-lc-numeric -n|--non-decimal-data -O|--optimize -P|--posix -r|--re-interval -s|--no-optimize
     -S|--sandbox -t|--lint-old -V|--version -d|--dump-variables=?write!change -o|--pretty-print=?write!change
     -p|--profile=?write!change -D|--debug=?!hidden
   operands: awk/-e/-f/-E read...
   when:
     - {option: -i=inplace, operands: awk/-e/-f/-E write...}
+    - {option: -W, unless: -W=version|interactive, does: change, why: has a -W option that can load a program}
   examples:
     read:
       - "awk -F: '$3 >= 1000 {print $1}' /etc/passwd"
@@ -54,6 +55,7 @@ awk gawk mawk nawk original-awk:
       - awk -f report.awk file
       - gawk -i inplace 1 file
       - gawk --profile 1 file
+      - mawk -W exec report.awk
       - gawk 1 /inet/tcp/0/example.com/80
     destructive:
       - awk '{system("rm " $1)}' file
