@@ -42,7 +42,7 @@ func (c *checker) check(node *datafile.Node, wanted *shape, path datafile.Path) 
 }
 
 func (c *checker) checkScalar(node *datafile.Node, wanted *shape, path datafile.Path) {
-	for _, reading := range readings(node, wanted) {
+	for _, reading := range c.readings(node, wanted) {
 		if c.accepts(wanted, reading) {
 			node.Kind, node.Text = reading.kind, reading.text
 			return
@@ -52,7 +52,7 @@ func (c *checker) checkScalar(node *datafile.Node, wanted *shape, path datafile.
 }
 
 // readings lists what a value may have been meant as, starting with what was written.
-func readings(node *datafile.Node, wanted *shape) []scalar {
+func (c *checker) readings(node *datafile.Node, wanted *shape) []scalar {
 	all := []scalar{{node.Kind, node.Text}}
 	if !node.IsScalar() {
 		return all
@@ -72,7 +72,7 @@ func readings(node *datafile.Node, wanted *shape) []scalar {
 	}
 	var number literal.NumInfo // CUE's notation, so that 64Mi works in every format
 	if digits := strings.TrimSuffix(text, ".0"); wanted.allows(cue.IntKind) && literal.ParseNum(digits, &number) == nil {
-		if whole, err := wanted.value.Context().CompileString(digits).Int64(); err == nil {
+		if whole, err := c.ctx.CompileString(digits).Int64(); err == nil {
 			all = append(all, scalar{datafile.Number, strconv.FormatInt(whole, 10)})
 		}
 	}

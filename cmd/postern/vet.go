@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"postern/engine/gate"
 	"postern/engine/registry"
 )
 
@@ -25,9 +26,18 @@ func vetCommand(g *globals) *cobra.Command {
 				return err
 			}
 			reg, err := registry.Load(path)
+			if err == nil {
+				_, err = gate.Load(reg)
+			}
 			if err != nil {
 				fmt.Fprintln(cmd.ErrOrStderr(), err)
 				return exitStatus(1)
+			}
+			for _, server := range reg.Sorted() {
+				if len(server.Allow) > 0 && server.Policy != "restricted" {
+					fmt.Fprintf(cmd.ErrOrStderr(), "note: the allow list of %s has no effect, as its policy is %q; set policy: \"restricted\" to use it\n",
+						server.Name, server.Policy)
+				}
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (servers: %d, networks: %d, databases: %d)\n",
 				reg.Path, len(reg.Servers), len(reg.Networks), len(reg.Databases))

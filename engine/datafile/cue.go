@@ -34,7 +34,7 @@ func ParseCUE(ctx *cue.Context, text []byte, imported string, report *Report) *N
 	if !ok {
 		return &Node{}
 	}
-	reader := cueReader{builder: builder{report: report}, literals: map[string]int{}, repeated: map[string]bool{}}
+	reader := cueReader{builder: builder{report: report}, literals: map[string]*ast.BasicLit{}, repeated: map[string]bool{}}
 	reader.findRepeats(&ast.StructLit{Elts: file.Decls}, nil)
 	return reader.whole(reader.value(ctx.BuildInstance(instance), nil, 1))
 }
@@ -63,8 +63,8 @@ func instanceOf(file *ast.File, imported string, report *Report) (*build.Instanc
 
 type cueReader struct {
 	builder
-	literals map[string]int  // the line on which each path was first given a literal value
-	repeated map[string]bool // paths already reported as given twice
+	literals map[string]*ast.BasicLit // the first literal value given to each path
+	repeated map[string]bool          // paths already reported as given twice
 }
 
 // findRepeats reports a field that is given a literal value twice. CUE would merge two entries of
@@ -81,11 +81,12 @@ func (r *cueReader) findRepeats(expr ast.Expr, path Path) {
 		}
 	case *ast.BasicLit:
 		key := strings.Join(path, "\x00")
-		if first, ok := r.literals[key]; ok {
-			r.report.Duplicate(expr.Pos().Line(), path, first)
+		// A setting that is stated twice alike hides nothing; a field of an entry is section.name.field.
+		if first, ok := r.literals[key]; !ok {
+			r.literals[key] = expr
+		} else if len(path) > 2 || first.Value != expr.Value {
+			r.report.Duplicate(expr.Pos().Line(), path, first.Pos().Line())
 			r.repeated[key] = true
-		} else {
-			r.literals[key] = expr.Pos().Line()
 		}
 	case *ast.StructLit:
 		for _, decl := range expr.Elts {

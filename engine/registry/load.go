@@ -41,9 +41,10 @@ func Parse(path string, data []byte) (*Registry, error) {
 		Limits: Limits{
 			OutputBytes: 8192, CallSeconds: 45, ConnectSeconds: 10, Concurrency: 64, MaxHosts: 500, StoredBytes: 64 << 20,
 		},
-		Servers:   map[string]*Server{},
-		Networks:  map[string]*Network{},
-		Databases: map[string]*Database{},
+		entryLines: map[entryKey]int{},
+		Servers:    map[string]*Server{},
+		Networks:   map[string]*Network{},
+		Databases:  map[string]*Database{},
 	}
 	document, err := schema.Check(path, data, schema.Definition{File: "registry.cue", Name: "#Registry"}, r)
 	if err != nil {
@@ -60,6 +61,17 @@ func Parse(path string, data []byte) (*Registry, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+type entryKey struct{ server, text string }
+
+// Where returns file:line for an allow or deny entry of a server or network. The policy, not the
+// registry, knows whether an entry is valid.
+func (r *Registry) Where(server *Server, entry string) string {
+	if line, ok := r.entryLines[entryKey{server.Name, entry}]; ok {
+		return fmt.Sprintf("%s:%d", r.Path, line)
+	}
+	return r.Path
 }
 
 // loader finishes a decoded registry. A value that the schema refused has been reported and left
@@ -108,6 +120,11 @@ func (l loader) completeServer(s *Server, path datafile.Path) {
 		s.AskBefore = cmp.Or(s.AskBefore, "wipe")
 	}
 	s.AskBefore = cmp.Or(s.AskBefore, "destructive")
+	for field, entries := range map[string][]string{"allow": s.Allow, "deny": s.Deny} {
+		for i, entry := range entries {
+			l.entryLines[entryKey{s.Name, entry}] = l.document.Line(path.Field(field).Item(i))
+		}
+	}
 	l.makeAbsolute(&s.IdentityFile, path.Field("identityFile"))
 	if secret := s.SudoPassword; secret != nil {
 		l.makeAbsolute(&secret.File, path.Field("sudoPassword"))

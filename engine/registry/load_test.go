@@ -87,6 +87,7 @@ databases:
 	want := asJSON(t, parse(t, "r.cue", body))
 	for name, text := range map[string]string{
 		"package.cue":  "package fleet\n" + body,
+		"twice.cue":    body + "limits: storedBytes: 1Mi",
 		"import.cue":   imports + "schema.#Registry & {" + body + "}",
 		"both.cue":     "package fleet\n" + imports + "schema.#Registry & {" + body + "}",
 		"windows.cue":  "\ufeff" + strings.ReplaceAll(body, "\n", "\r\n"),
@@ -193,6 +194,14 @@ func TestAPastedDenyEntryStillMatches(t *testing.T) {
 	t.Parallel()
 	if got := parse(t, "r.cue", `servers: a: {host: "h", deny: ["docker\u00a0rm ... "]}`).Servers["a"].Deny[0]; got != "docker rm ..." {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhere(t *testing.T) {
+	t.Parallel()
+	reg := parse(t, "r.cue", "servers: a: {host: \"h\", allow: [\n\"ls\",\n\"id\",\n]}")
+	if got := reg.Where(reg.Servers["a"], "id"); got != "/fleet/r.cue:3" {
+		t.Errorf("got %s", got)
 	}
 }
 

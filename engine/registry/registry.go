@@ -26,6 +26,8 @@ type Registry struct {
 	// These two cover the whole file, even after Only.
 	known  map[string]*Server      // by name and alias, in lower case
 	ranges map[string]netip.Prefix // by network name
+
+	entryLines map[entryKey]int // see Where
 }
 
 // Limits bound what one call may cost.

@@ -12,7 +12,7 @@ import (
 // Limits on a selection, before and after its braces are expanded.
 const (
 	maxSelectorBytes = 256 << 10
-	maxExpandedBytes = 4 << 20
+	maxExpandedBytes = 1 << 20
 )
 
 // parseSelector returns the distinct parts of a comma-separated list, in lower case. Braces expand
