@@ -1,0 +1,258 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"postern/engine/gate"
+	"postern/engine/link"
+)
+
+const (
+	// quietLimit ends the wait for output that a background child keeps open,
+	// where no end marker can come.
+	quietLimit = 2 * time.Second
+	// linkLag is how long after its channels a connection may report its end.
+	linkLag = 50 * time.Millisecond
+	// statusUnshareable is how host/shared.sh declines to serve.
+	statusUnshareable = 254
+	endOfInput        = "\x04"
+)
+
+// attempt is one try at running an order, in one session.
+type attempt struct {
+	*transcript
+	runner *Runner
+	permit *gate.Permit
+	conn   *link.Conn
+	order  *order
+	job    *Job
+
+	streamed bool // the input is too long for the host to take in at once
+	touched  bool // the shell has been signalled
+
+	delivered chan struct{} // closed when sending is over, which sets these two
+	sent      bool
+	sendErr   error
+}
+
+func newAttempt(r *Runner, permit *gate.Permit, conn *link.Conn, s *session, o *order, job *Job, output *sink) *attempt {
+	return &attempt{transcript: follow(s, output), runner: r, permit: permit, conn: conn, order: o, job: job, delivered: make(chan struct{})}
+}
+
+func (a *attempt) run(ctx context.Context) Outcome {
+	if err := context.Cause(ctx); err != nil {
+		return unreachable(err)
+	}
+	input := a.input()
+	go a.deliver(input)
+
+	var silent, quiet <-chan time.Time
+	if a.session.kind != plain && a.session.leader.Load() == nil {
+		silent = time.After(3 * a.patience())
+	}
+	var leave <-chan struct{}
+	var news <-chan struct{}
+	if a.session.kind == kept {
+		leave, news = a.job.leave, a.news
+	}
+	var heard Cursor
+	for exited := a.session.exited; ; {
+		select {
+		case <-a.drained:
+			if a.order.Detach && a.independent() {
+				return a.abandon(nil)
+			}
+			return a.conclude(ctx)
+		case <-ctx.Done():
+			return a.stop(stopGrace)
+		case <-a.runner.closing:
+			if a.order.reads && !a.order.Detach {
+				return a.stop(closingGrace)
+			}
+			return a.abandon(errClosing)
+		case <-news:
+			if a.independent() {
+				a.job.independent.Store(true)
+				if a.order.Detach {
+					return a.abandon(nil)
+				}
+			}
+		case <-leave:
+			return a.abandon(nil)
+		case <-silent:
+			if a.session.leader.Load() == nil {
+				return lost(fmt.Errorf("the account's shell did not answer%s; check that `ssh HOST true` returns, and set shell: \"none\" "+
+					"for a host that has no POSIX shell", hostSaid(a.lastWords(stdoutStream)+a.lastWords(stderrStream))))
+			}
+		case <-exited:
+			exited, heard, quiet = nil, a.output.delivered(), time.After(quietLimit)
+		case <-quiet:
+			now := a.output.delivered()
+			if now == heard {
+				return a.conclude(ctx)
+			}
+			heard, quiet = now, time.After(quietLimit)
+		}
+	}
+}
+
+// patience is how long the host may take to answer.
+func (a *attempt) patience() time.Duration {
+	return time.Duration(a.permit.Registry().Limits.ConnectSeconds) * time.Second
+}
+
+// input is what to send at once. A terminal's stdin is typed later.
+func (a *attempt) input() (input []string) {
+	s, o := a.session, a.order
+	switch s.kind {
+	case plain:
+		s.command = o.Script
+		return []string{o.Stdin}
+	case shared, terminal:
+		return []string{o.request(s.kind, s.markers)}
+	case kept:
+		input, a.streamed = a.job.envelope(o, o.request(kept, s.markers))
+		return input
+	default:
+		return []string{o.request(s.kind, s.markers), o.Stdin}
+	}
+}
+
+func (a *attempt) deliver(input []string) {
+	defer close(a.delivered)
+	s := a.session
+	if s.kind == plain && a.order.PTY {
+		if a.sendErr = s.requestTerminal(); a.sendErr != nil {
+			s.close()
+			return
+		}
+	}
+	a.sent, a.sendErr = s.send(input...)
+	switch s.kind {
+	case plain:
+		a.sent = !errors.Is(a.sendErr, errExecRefused) // the request was the command
+		_ = s.channel.CloseWrite()                     // it may have ended already
+	case single:
+		_ = s.channel.CloseWrite()
+	case terminal:
+		go a.typeInput()
+	}
+}
+
+// typeInput gives a terminal its stdin. A terminal has no lasting end of input,
+// so the key that stands for it is pressed again and again.
+func (a *attempt) typeInput() {
+	select {
+	case <-a.started:
+	case <-a.drained:
+		return
+	}
+	for keys := a.order.Stdin + endOfInput + endOfInput; ; keys = endOfInput {
+		if _, err := a.session.send(keys); err != nil || await(a.session.exited, 100*time.Millisecond) {
+			return
+		}
+	}
+}
+
+// independent reports whether the command needs nothing more from the connection.
+func (a *attempt) independent() bool {
+	f := a.known()
+	return f.kept && isClosed(a.started) && (f.fed || !a.streamed)
+}
+
+// abandon leaves the command to the host. cause is why, if the caller did not ask.
+func (a *attempt) abandon(cause error) Outcome {
+	if a.independent() {
+		return Outcome{State: Running, ExitCode: -1, Err: cause}
+	}
+	return lost(fmt.Errorf("%w, and the command may still be running; check the host before repeating it", cause))
+}
+
+// unsent reports whether none of the request left. It closes the session.
+func (a *attempt) unsent() bool {
+	a.session.close()
+	return await(a.delivered, 100*time.Millisecond) && !a.sent
+}
+
+// conclude judges a command whose output has ended.
+func (a *attempt) conclude(ctx context.Context) Outcome {
+	f, s := a.known(), a.session
+	end := f.end
+	if f.ends < 2 { // the shell has gone, or the link, and sshd says which
+		select {
+		case <-s.exited:
+		case <-ctx.Done():
+			return a.stop(stopGrace)
+		}
+		end = s.exit.Load()
+	}
+	said := a.lastWords(stderrStream)
+	if a.order.PTY || !isClosed(a.started) {
+		said = a.lastWords(stdoutStream) + said
+	}
+
+	switch {
+	case end == nil && a.unsent():
+		return unreachable(cmp.Or(a.conn.Err(), a.sendErr, errClosedEarly))
+	case end == nil && s.kind == plain && isClosed(a.delivered) && !errors.Is(a.sendErr, errClosedEarly) && !await(a.conn.Done(), linkLag):
+		return Outcome{State: Exited, ExitCode: -1, Notes: []string{"the host closed the channel without an exit status, as some devices do; judge by the output"}}
+	case end == nil || f.ends < 2 && s.kind != plain && s.kind != terminal && f.begun:
+		return a.interrupted()
+	case f.missing:
+		return unreachable(fmt.Errorf("the host has no %s on its PATH; install it, or set shell: \"sh\" for this server and write POSIX sh", a.order.dialect))
+	case s.kind != plain && !f.begun && !isClosed(a.started):
+		return unreachable(fmt.Errorf("the account's shell ended with status %d before it read the command%s; check its profile with "+
+			"`ssh HOST %s -lc true`, and set shell: \"none\" for a host that has no POSIX shell", end.status, hostSaid(said), a.order.dialect))
+	case s.kind != plain && !isClosed(a.started):
+		return Outcome{State: Exited, ExitCode: max(end.status, 1), Err: a.order.whyNotStarted(f.failed, said)}
+	}
+	outcome := Outcome{State: Exited, ExitCode: end.status, Signal: end.signal, Notes: a.order.notes(end.status, f.path, said)}
+	if s.kind == kept && !f.kept {
+		outcome.Notes = append(outcome.Notes, noteNotKept)
+	}
+	return outcome
+}
+
+// interrupted is the outcome of a command whose end we did not hear.
+func (a *attempt) interrupted() Outcome {
+	await(a.conn.Done(), linkLag)
+	cause := cmp.Or(a.conn.Err(), errors.New("the session ended on the host before the command did"))
+	if a.known().kept {
+		return lost(fmt.Errorf("%w; the host keeps the command as job %s, so poll that rather than repeat it", cause, a.job.id))
+	}
+	return lost(fmt.Errorf("%w; the command may have run or may still be running, so check before repeating it", cause))
+}
+
+func (a *attempt) unshareable() bool {
+	f := a.known()
+	return a.session.kind == shared && !f.begun && f.end != nil && f.end.status == statusUnshareable
+}
+
+// release disposes of the session, and adds to the outcome what the host keeps.
+func (a *attempt) release(k *stock, outcome *Outcome) {
+	f, s := a.known(), a.session
+	over := outcome.State == Exited || outcome.State == Stopped
+	switch {
+	case s.kind == shared:
+		k.putBack(s, outcome.State == Exited && !a.touched && f.ends == 2 && f.end.status <= 128)
+	case s.kind == kept && over && !a.job.announced.Load(), f.kept && outcome.State == Unreachable:
+		a.runner.active.Go(func() {
+			defer s.close()
+			go func() {
+				<-a.delivered
+				_, _ = s.send("done\n") // or else the files expire
+			}()
+			await(s.exited, a.patience())
+		})
+	default:
+		s.close()
+		if f.kept {
+			_ = a.output.close() // carryOut reports it
+			outcome.Job, outcome.Cursor = a.job.id, a.output.delivered()
+		}
+	}
+}

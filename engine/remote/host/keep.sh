@@ -1,0 +1,127 @@
+# Runs a command so that it outlives the connection:
+#
+#   channel -> p_feed -> login shell -> tee -> channel
+#                                        `-> p_spool -> files
+#
+# All of it is started before the command is known. The command writes only to
+# pipes, which stay open when the channel goes. Given: p_name and p_secret.
+
+p_holds() {
+	p_job=$p_dir/$p_name
+	[ -f "$p_job.job" ] && p_ours
+}
+
+# p_record adds a fact to the record, if there is one.
+p_record() {
+	p_places p_holds || return
+	echo "$*" >>"$p_job.job"
+	# Removed meanwhile, and made again by that line?
+	read -r p_key p_a <"$p_job.job"
+	[ "$p_key" = job ] || rm -f "$p_job.job"
+} 2>/dev/null
+
+p_create() {
+	[ -d "$p_dir" ] || mkdir -p "$p_dir"
+	p_ours || return
+	p_job=$p_dir/$p_name
+	printf '%b\n' "$p_facts" >"$p_job.job" || {
+		rm -f "$p_job.job"
+		return 1
+	}
+}
+
+# p_pour passes on the next p_size bytes, and fails if fewer came.
+p_pour() {
+	[ -n "$p_keeps" ] || {
+		head -c "$p_size"
+		return 0
+	}
+	{ p_count=$(head -c "$p_size" | tee /dev/fd/3 | wc -c); } 3>&1
+	[ $p_count = "$p_size" ]
+}
+
+# p_feed alone reads the channel, and answers on 4. The first line sets p_facts,
+# and either p_input or p_size and p_abandon, escaped for %b. A last line "done"
+# says that the result has arrived and need not be kept.
+p_feed() {
+	trap '' PIPE
+	umask 077
+	IFS= read -r p_line || return
+	eval "$p_line"
+	if [ -n "$p_keeps" ] && p_places p_create; then
+		p_say kept >&4
+	else
+		p_job=
+	fi
+	if [ -z "$p_size" ]; then
+		printf %b "$p_input"
+	elif p_pour; then
+		p_say fed >&4
+	else
+		# The link was cut. Half of its input must not look like all of it.
+		(eval "$(printf %b "$p_abandon")") >&2
+	fi
+	exec >&-
+	read -r p_line
+	if [ -n "$p_job" ]; then
+		[ "$p_line" != done ] || p_remove
+		p_expire
+	fi
+	# sshd counts the channel as taken until its own child has ended.
+	kill -KILL $$
+}
+
+# p_spool STREAM keeps the first piece of a stream and its last two.
+p_spool() {
+	umask 077
+	while read -r p_line; do
+		case $p_line in
+		*"$p_name$p_secret hello "*) p_hello=${p_line##* hello } ;;
+		*"$p_name begin"*) p_record leader "${p_hello%?}" && p_pieces "$1"; break ;;
+		*"$p_name start "*) p_line=${p_line#*"$p_name start "}; p_record inner "${p_line%% *}" && p_pieces "$1"; break ;;
+		esac
+	done
+	# With nowhere to write, the command still must not block.
+	exec cat >/dev/null
+}
+
+p_pieces() {
+	p_offset=$p_origin p_previous= p_size=0
+	while :; do
+		p_piece=$p_job.$1.$p_offset p_before=$p_size
+		# dd writes each read at once, where head would hold output back.
+		{ [ -f "$p_job.job" ] && dd bs=65536 count=64; } >>"$p_piece"
+		p_failed=$?
+		if [ ! -f "$p_job.job" ]; then
+			rm -f "$p_job".*
+			return
+		elif [ $p_failed != 0 ]; then
+			p_record full
+			return
+		fi
+		p_size=$(($(wc -c <"$p_piece")))
+		[ $p_size -gt $p_before ] || return
+		if [ $p_size -ge 2097152 ]; then
+			[ -z "$p_previous" ] || rm -f "$p_previous"
+			[ $p_offset = $p_origin ] || p_previous=$p_piece
+			p_offset=$((p_offset + p_size)) p_size=0
+		fi
+	done
+}
+
+# tee carries on with its other output when the channel has gone.
+p_relay() {
+	trap '' PIPE
+	[ -n "$p_keeps" ] || exec cat
+	tee /dev/fd/3 3>&1 >&4 4>&- | p_spool "$1" >/dev/null 4>&-
+} 4>&1 2>/dev/null
+
+p_keep() {
+	p_keeps=
+	[ -e /dev/fd/3 ] 3</dev/null && command -v tee >/dev/null && command -v dd >/dev/null && p_keeps=1
+	{
+		{
+			p_feed 2>/dev/null 3>&- | p_run 2>&1 >&3 3>&- 4>&-
+		} | p_relay 2 >&2 3>&-
+	} 3>&1 | p_relay 1
+} 4>&1

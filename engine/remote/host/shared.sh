@@ -1,0 +1,23 @@
+# The driver of a shell that serves many reads. Each runs in a subshell that is
+# forked before its request arrives, and whose last command replaces it. So a
+# lone program costs one fork, and that fork is not waited for.
+#
+# A request is a line of code that leaves the command in "$@".
+
+\command exec >&6 2>&5 5>&- 6>&-;
+
+# A subshell would lose these traps, so such a profile needs a login each time.
+case $(\builtin trap) in *EXIT*|*ERR*|*DEBUG*) \builtin exit 254;; esac;
+
+while \builtin :; do
+	(
+		\command exec <&8 8<&- 2>&7 7>&-;
+		IFS= \builtin read -r __postern || \builtin exit 255;
+		\builtin eval "$__postern";
+		"$@"
+	);
+	__postern=$?;
+	\builtin echo "=$__postern" >&2;
+	# A killed subshell may have left half a request unread.
+	\builtin test $__postern -le 128 || \builtin exit;
+done

@@ -1,0 +1,102 @@
+package remote
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode"
+)
+
+const noteNotKept = "the host has nowhere to keep a job (tried ~/.postern/jobs, /var/tmp, /tmp and /dev/shm; it also needs /dev/fd, tee and dd), " +
+	"so the command ran attached, and a cut link would have lost its result"
+
+// Job is a caller's handle on one run of a command on one server. The host keeps
+// a changing command's output and status until they have been delivered, so it
+// outlives a cut link and postern itself.
+type Job struct {
+	id, label   string
+	independent atomic.Bool // the host keeps it, and has all of its input
+	announced   atomic.Bool // someone may ask for it by id
+	leave       chan struct{}
+	leaving     sync.Once
+}
+
+// NewJobID returns an id, which one call may use on many servers.
+func NewJobID() string { return "j" + strings.ToLower(rand.Text()[:9]) }
+
+// NewJob returns a handle for one call of RunJob. The label is for lists; an
+// empty one stands for the start of the script.
+func NewJob(id, label string) *Job { return &Job{id: id, label: label, leave: make(chan struct{})} }
+
+// Leave says that the caller has stopped waiting and will hand out the job's id,
+// so the host keeps the job even once it has ended.
+//
+// If Leave returns true, RunJob gives up its channel and returns at once: with
+// Running, or with the result if that came first. Otherwise RunJob goes on as
+// before, because the command is a read, is on a terminal, has yet to start or
+// to take its input, or is on a host with nowhere to keep it.
+func (j *Job) Leave() bool {
+	j.announced.Store(true)
+	if !j.independent.Load() {
+		return false
+	}
+	j.leaving.Do(func() { close(j.leave) })
+	return true
+}
+
+func checkJobID(id string) error {
+	if id == "" || len(id) > 64 || strings.ContainsFunc(id, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-'
+	}) {
+		return fmt.Errorf("%.70q is not a job id; list the jobs to see them", id)
+	}
+	return nil
+}
+
+// envelope is the input of p_feed in host/keep.sh. A short request and stdin go
+// in its first line, and so arrive whole or not at all.
+func (j *Job) envelope(o *order, request string) (input []string, streamed bool) {
+	facts := fmt.Sprintf("job %s %d %s %s\nlabel %s", j.id, time.Now().Unix(),
+		cmp.Or(flag(o.Sudo), "-"), cmp.Or(o.Container, "-"), summary(cmp.Or(j.label, o.Script)))
+	size := len(request) + len(o.Stdin)
+	if size < longLine && !strings.Contains(o.Stdin, "\x00") {
+		return []string{"p_facts='" + escape(facts) + "' p_size= p_input='" + escape(request+o.Stdin) + "'\n"}, false
+	}
+	// If the command cannot be stopped, its stdin stays open for as long as it runs.
+	abandon := stopScript(0) + assign("p_password", o.password) +
+		"sleep 1\np_load\np_alive && p_stop\nwhile p_alive; do sleep 1; done"
+	return []string{"p_facts='" + escape(facts) + "' p_size=" + strconv.Itoa(size) + " p_abandon='" + escape(abandon) + "'\n" + request, o.Stdin}, true
+}
+
+// summary is the start of a text, on one line.
+func summary(text string) string {
+	const limit = 200
+	short := strings.Join(strings.FieldsFunc(text[:min(len(text), limit)], func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	}), " ")
+	if len(text) > limit {
+		short += "..."
+	}
+	return strings.ToValidUTF8(short, "")
+}
+
+// Cursor is a place in a job's output: the bytes of stdout and stderr before it.
+type Cursor [2]int64
+
+func (c Cursor) String() string { return fmt.Sprintf("%d.%d", c[stdoutStream], c[stderrStream]) }
+
+// ParseCursor reads what String wrote. The empty text is the start.
+func ParseCursor(text string) (Cursor, error) {
+	first, second, _ := strings.Cut(cmp.Or(text, "0.0"), ".")
+	stdout, err := strconv.ParseUint(first, 10, 49)
+	stderr, err2 := strconv.ParseUint(second, 10, 49)
+	if err != nil || err2 != nil {
+		return Cursor{}, fmt.Errorf("%.40q is not a job's cursor; pass the one from an earlier result, or none to read from the start", text)
+	}
+	return Cursor{int64(stdout), int64(stderr)}, nil
+}

@@ -1,0 +1,191 @@
+// Package remote runs a permitted command on a host in one network round trip,
+// with nothing installed there.
+//
+// It keeps login shells started and waiting (stock.go). The scripts in host/
+// supervise them. A command travels as a request on the shell's stdin
+// (request.go), and markers in the output say where it starts and how it ends
+// (marker.go, attempt.go). A changing command is also a job, which the host
+// keeps if the connection goes (job.go).
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"postern/engine/gate"
+	"postern/engine/link"
+	"postern/engine/registry"
+)
+
+const (
+	// maxAttempts covers a dead spare, then a dead connection, then a profile
+	// that rules out sharing.
+	maxAttempts = 4
+	closeLimit  = 1200 * time.Millisecond
+)
+
+var errClosing = errors.New("postern is shutting down")
+
+// Runner runs commands. It is safe for concurrent use.
+type Runner struct {
+	pool     *link.Pool
+	log      *slog.Logger
+	noSpares atomic.Bool
+	closing  chan struct{}
+	active   sync.WaitGroup // calls, and the tidying after them
+
+	mu      sync.Mutex
+	stocks  map[stockKey]*stock
+	changes map[machine]*atomic.Uint64
+}
+
+type stockKey struct {
+	conn    *link.Conn
+	dialect dialect
+}
+
+// machine is the same for registry entries that differ in account or policy.
+type machine struct {
+	host, jump string
+	port       int
+}
+
+// NewRunner returns a Runner that gets its connections from pool. log may be nil.
+func NewRunner(pool *link.Pool, log *slog.Logger) *Runner {
+	return &Runner{
+		pool: pool, log: cmp.Or(log, slog.New(slog.DiscardHandler)), closing: make(chan struct{}),
+		stocks: map[stockKey]*stock{}, changes: map[machine]*atomic.Uint64{},
+	}
+}
+
+// OneShot stops the Runner from starting shells for later calls, which a process
+// that makes one call would never use.
+func (r *Runner) OneShot() { r.noSpares.Store(true) }
+
+// Close stops the running reads and leaves changing commands to their hosts. It
+// returns within about a second. Close the pool after it.
+func (r *Runner) Close() {
+	r.mu.Lock()
+	if !isClosed(r.closing) {
+		close(r.closing)
+	}
+	r.mu.Unlock()
+	idle := make(chan struct{})
+	go func() {
+		r.active.Wait()
+		close(idle)
+	}()
+	await(idle, closeLimit)
+}
+
+// Run runs permit.Command(). It never calls the writers concurrently, or after it
+// has returned. When ctx ends it stops the command and all that it spawned.
+func (r *Runner) Run(ctx context.Context, permit *gate.Permit, stdout, stderr io.Writer) Outcome {
+	return r.RunJob(ctx, permit, NewJob(NewJobID(), ""), stdout, stderr)
+}
+
+// RunJob is Run for a caller that may stop waiting: see Job.
+func (r *Runner) RunJob(ctx context.Context, permit *gate.Permit, job *Job, stdout, stderr io.Writer) Outcome {
+	if permit == nil || permit.Server() == nil {
+		return unreachable(link.ErrNoPermit)
+	}
+	o, err := newOrder(ctx, permit)
+	if err = cmp.Or(err, checkJobID(job.id)); err != nil {
+		return Outcome{State: Exited, ExitCode: 1, Err: fmt.Errorf("nothing ran: %w", err)}
+	}
+	return r.carryOut(ctx, permit, o, job, &sink{writers: [2]io.Writer{stdout, stderr}})
+}
+
+// carryOut tries again for as long as the command provably has not started.
+func (r *Runner) carryOut(ctx context.Context, permit *gate.Permit, o *order, job *Job, output *sink) Outcome {
+	r.mu.Lock()
+	if isClosed(r.closing) {
+		r.mu.Unlock()
+		return unreachable(errClosing)
+	}
+	r.active.Add(1)
+	r.mu.Unlock()
+	defer r.active.Done()
+
+	for tries := 1; ; tries++ {
+		outcome, again := r.try(ctx, permit, o, job, output)
+		if !again || tries >= maxAttempts && !errors.Is(outcome.Err, errClosedEarly) || tries == maxClosedEarly {
+			if err := output.close(); err != nil && outcome.Err == nil {
+				outcome.Err = fmt.Errorf("some of the output was not delivered: %w", err)
+			}
+			return outcome
+		}
+		r.log.Debug("the command did not start; trying again", "server", permit.Server().Name, "cause", outcome.Err)
+		await(ctx.Done(), time.Duration(tries-1)*5*time.Millisecond)
+	}
+}
+
+func (r *Runner) try(ctx context.Context, permit *gate.Permit, o *order, job *Job, output *sink) (outcome Outcome, again bool) {
+	conn, err := r.connect(ctx, permit, o.Fresh)
+	if err != nil {
+		return unreachable(err), false
+	}
+	defer conn.Busy()()
+	stock := r.stockOf(conn, permit.Server())
+	kind := o.kind(stock.sharing())
+	session, spare, err := stock.take(ctx, kind)
+	if err != nil {
+		return unreachable(err), errors.Is(err, link.ErrClosed)
+	}
+
+	a := newAttempt(r, permit, conn, session, o, job, output)
+	outcome = a.run(ctx)
+	if a.unshareable() {
+		stock.stopSharing()
+	}
+	a.release(stock, &outcome)
+	if outcome.State == Unreachable {
+		return outcome, ctx.Err() == nil && (spare || conn.Err() != nil || a.unshareable() || errors.Is(outcome.Err, errClosedEarly))
+	}
+	if !o.reads {
+		stock.changes.Add(1)
+	}
+	if !r.noSpares.Load() && kind != plain {
+		stock.expect(kind)
+	}
+	return outcome, false
+}
+
+func (r *Runner) connect(ctx context.Context, permit *gate.Permit, fresh bool) (*link.Conn, error) {
+	fresh = fresh && r.pool.State(permit.Server().Name) == "connected"
+	conn, err := r.pool.Get(ctx, permit)
+	if err != nil || !fresh {
+		return conn, err
+	}
+	r.pool.Retire(conn)
+	return r.pool.Get(ctx, permit)
+}
+
+func (r *Runner) stockOf(conn *link.Conn, server *registry.Server) *stock {
+	key := stockKey{conn, dialectOf(server)}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if k := r.stocks[key]; k != nil {
+		return k
+	}
+	m := machine{server.Host, server.Jump, server.Port}
+	if r.changes[m] == nil {
+		r.changes[m] = new(atomic.Uint64)
+	}
+	k := &stock{conn: conn, dialect: key.dialect, changes: r.changes[m]}
+	r.stocks[key] = k
+	go func() {
+		k.tend(r.closing)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.stocks, key)
+	}()
+	return k
+}
