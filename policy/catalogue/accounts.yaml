@@ -96,8 +96,9 @@ userdel deluser:
 passwd:
   does: change
   why: changes a password
+  syntax: single-dash # in BusyBox, -a takes the next word
   help: -h --help
-  options: -S|--status!read -a|--all
+  options: -S|--status|-Sa!read --all
   operands: text
   examples:
     read: [passwd -S root, passwd -Sa]

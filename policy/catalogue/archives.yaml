@@ -44,13 +44,13 @@ tar gtar:
     destructive: [tar -xf x.tar --to-command=sh, tar -tf x.tar --checkpoint-action=exec=id, tar cf x.tar --remove-files dir]
     wipe: [tar cf /dev/sda dir]
 
-gzip pigz:
+gzip:
   does: files
   help: -h --help -V --version -L --license
   options: &gzip-options >-
     -c|--stdout|--to-stdout -d|--decompress|--uncompress -f|--force -k|--keep -l|--list -n|--no-name -N|--name
     -q|--quiet -r|--recursive -S|--suffix= -t|--test -v|--verbose --fast --best --rsyncable --synchronous
-    -p|--processes= -1 -2 -3 -4 -5 -6 -7 -8 -9
+    -1 -2 -3 -4 -5 -6 -7 -8 -9
   operands: write...
   recursive: -r
   when:
@@ -62,16 +62,33 @@ gzip pigz:
     read: [gzip -dc x.gz, gzip -l x.gz, gzip -9c x | wc -c, cat x | gzip]
     change: [gzip x, gzip -dk x.gz, gzip -c x > x.gz, gzip -S -c x]
 
-gunzip unpigz:
+gunzip:
   does: files
   help: -h --help -V --version
   options: *gzip-options
   operands: write...
   recursive: -r
-  when: [*lists, &prints {option: -c, does: read, operands: read...}, *filters]
+  when: [*lists, {option: -c, does: read, operands: read...}, *filters]
   examples:
     read: [gunzip -c x.gz, gunzip -t x.gz]
     change: [gunzip x.gz]
+
+pigz unpigz:
+  does: files
+  syntax: ordered # older versions apply an option only to the files after it
+  help: -h --help -V --version
+  options: [*gzip-options, -p|--processes= -b|--blocksize= -i|--independent -K|--zip -z|--zlib]
+  operands: write...
+  recursive: -r
+  when:
+    - {option: -l -t, unless: -d, does: read, operands: list...}
+    - *unpacks
+    - *packs
+    - *filters
+    - {any: "-*", does: change, why: has an option after a file}
+  examples:
+    read: [pigz -dc -p 4 x.gz, pigz -t x.gz]
+    change: [pigz x, pigz -t -d x.gz, pigz x -c, pigz -t x.gz -d]
 
 bzip2 bunzip2 pbzip2 lbzip2:
   does: files
@@ -220,6 +237,7 @@ unzip:
   operands: read text...
   when:
     - {option: -l -t -p -c -v -z, does: read}
+    - {any: -d*, does: change, why: names a directory to extract into}
   examples:
     read: [unzip -l x.zip, unzip -p x.zip META-INF/MANIFEST.MF, unzip -tq x.zip]
     change: [unzip x.zip, unzip x.zip '*' -l, unzip -l --l x.zip, unzip -l -- -l x.zip, unzip -T x.zip]

@@ -132,7 +132,7 @@ sfdisk:
   help: -h --help -v --version
   options: >-
     -d|--dump!read -J|--json!read -l|--list!read -F|--list-free!read -g|--show-geometry!read -s|--show-size!read
-    -T|--list-types!read -V|--verify -o|--output= -q|--quiet -u|--unit= --color=? --bytes --delete!destroy
+    -T|--list-types!read -V|--verify!read -o|--output= -q|--quiet -u|--unit= --color=? --bytes --delete!destroy
   operands: list...
   examples:
     read: [sfdisk -d /dev/sda, sfdisk -l]
@@ -203,11 +203,8 @@ mkfs mke2fs mkfs.ext2 mkfs.ext3 mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat
   does: destroy
   why: erases what is on a device
   help: --help -V --version
-  # Their options differ. These take a value in most, and a device that one swallows is still seen.
-  options: -L|--label=list -t|--type=list
+  options: -L|--label= -t|--type=
   operands: device...
-  when:
-    - {option: -L=/dev/* -t=/dev/*, does: wipe, why: erases what is on a device}
   examples:
     read: [mkfs.ext4 -V]
     destructive: [mkfs.ext4 disk.img]
@@ -239,12 +236,12 @@ fsck:
   why: repairs a file system
   syntax: no-dashdash
   help: --help --version
-  # -n is only handed on, and not every checker honours it.
-  options: -N!read -A -R -M -T -V
+  # -f is left out: given it, the checker for XFS repairs in spite of -n.
+  options: -N!read -n!read -A -R -M -T -V
   operands: text...
   examples:
     read: [fsck -N /dev/sda1]
-    change: [fsck -y /dev/sda1, fsck -- -N /dev/sda1]
+    change: [fsck -y /dev/sda1, fsck -- -N /dev/sda1, fsck -fn /dev/sda1]
 
 e2fsck fsck.ext2 fsck.ext3 fsck.ext4:
   does: change
@@ -405,7 +402,6 @@ btrfs:
 mdadm:
   does: change
   why: changes a RAID array
-  plainVariables: true
   help: -h --help --help-options -V --version
   options: >-
     -D|--detail -E|--examine -Q|--query -X|--examine-bitmap --examine-badblocks --detail-platform -s|--scan -b|--brief
@@ -557,7 +553,7 @@ zfs:
   help: --help -V --version
   commands:
     list get holds userspace groupspace projectspace version: {does: read, anyArgs: true}
-    diff: {does: read, options: -F -H -t -h, operands: text text} # with one snapshot it takes a passing one of its own
+    diff: {does: read, options: -F -H -t -h, operands: text text}
     mount: {does: read, options: -j|--json} # with no operand it lists
     upgrade: {does: read, options: -v}
     allow: {does: read, operands: text}
@@ -674,7 +670,7 @@ ceph:
     - {match: crash ls|ls-new|info|stat ..., does: read}
     - {match: balancer status, does: read}
     - {match: config dump|get|show ..., does: read}
-    - {match: log last ..., does: read}
+    - {match: log last, does: read}
     - {match: osd purge|destroy|rm|lost ..., does: destroy, why: removes a storage daemon and its data}
     - {match: osd|fs pool|volume|subvolume delete|rm ..., does: destroy, why: deletes stored data}
     - {match: fs rm|reset ..., does: destroy, why: deletes a file system}

@@ -124,7 +124,7 @@ truncate:
   options: -c|--no-create -o|--io-blocks -r|--reference=list -s|--size=
   operands: delete...
   when:
-    - {option: "-s=+*|>*|%*", unless: "-r -s=-*|<*|/*|0*|1*|2*|3*|4*|5*|6*|7*|8*|9*", count: 1+, operands: write...}
+    - {option: "-s=+*|>*|%*", unless: -r, operands: write...} # these sizes only extend
     - {option: -s, unless: "-s=+*|>*|%*", operands: delete...}
   examples:
     change: [truncate -s +1G disk.img]

@@ -93,7 +93,7 @@ tc:
   syntax: single-dash no-dashdash
   help: -V -Version -help help
   options: >-
-    -s|-stats|-statistics -d|-details -r|-raw -p|-pretty -iec -g|-graph -c|-color=? -j|-json -nm|-name -br|-brief
+    -s|-stats|-statistics -d|-details -r|-raw -p|-pretty -iec -g|-graph -color=? -j|-json -nm|-name -br|-brief
     -o|-oneline -N|-Numeric -t|-timestamp -n|-netns= -b|-batch=!hidden
   commands:
     q[disc] c[lass]: *only-shows
@@ -106,7 +106,6 @@ tc:
 ss:
   does: read
   syntax: abbrev
-  plainVariables: true
   help: -h --help -V --version
   options: >-
     -H|--no-header -Q|--no-queues -O|--oneline -n|--numeric -r|--resolve -a|--all -l|--listening -B|--bound-inactive
@@ -142,11 +141,20 @@ nstat:
     read: [nstat -asz]
     change: [nstat, nstat -r]
 
-lnstat ctstat rtstat ipcalc sipcalc:
+lnstat ctstat rtstat:
   does: read
   anyArgs: true
   examples:
-    read: [lnstat -c 1, ipcalc 192.0.2.0/24]
+    read: [lnstat -c 1]
+
+ipcalc:
+  does: read
+  help: --help --version
+  options: -b -n -m -p -c -s -r -4 -6 --nocolor --nobinary --network --netmask --broadcast --prefix
+  operands: text...
+  examples:
+    read: [ipcalc 192.0.2.0/24]
+    change: [ipcalc --lookup-host=example.com]
 
 ifconfig iwconfig:
   does: read
@@ -413,10 +421,12 @@ tshark:
     change: [tshark -i eth0, "tshark -r x.pcap -X lua_script:x"]
 
 iftop:
-  does: read
-  options: -t -n -N -P -B -b -i= -s= -L= -f= -o=
+  does: change
+  why: can start a shell unless given -t
+  options: -t!read -n -N -P -B -b -i= -s= -L= -f= -o=
   examples:
     read: [iftop -t -s 5 -i eth0]
+    change: [iftop]
 
 nethogs:
   does: read
@@ -487,7 +497,7 @@ tailscale:
   syntax: single-dash
   help: -h --help --version
   commands:
-    status: {does: read, options: --json|-json=? --active=? --peers=? --self=? --header=?}
+    status: {does: read, options: "--json|-json=? --active=? --peers=? --self=? --header=?"}
     ip: {does: read, options: -4|--4 -6|--6 -1|--1, operands: text}
     version: {does: read, options: --json --daemon}
     whois: {does: read, options: --json, operands: text}

@@ -6,25 +6,35 @@ top:
   examples:
     read: [top -bn1, top -b -n 1 -p "$pid"]
 
-pgrep pidof pidwait pstree pmap pwdx prtstat pslog:
+pgrep pidof pidwait pstree pwdx prtstat pslog:
   does: read
   anyArgs: true
   examples:
-    read: [pgrep -af "$name", pidof nginx, pstree -p $pid, pmap -x $(pgrep app)]
+    read: [pgrep -af "$name", pidof nginx, pstree -p $pid]
 
-vmstat iostat mpstat cifsiostat tapestat nfsiostat slabtop tload numastat ipcs lsipc lslocks lsns lsfd lsirq:
+pmap:
+  does: read
+  plainVariables: true
+  help: -h --help -V --version
+  options: -x|--extended -X -d|--device -q|--quiet -p|--show-path -k|--use-kernel-name -A|--range= -c|--read-rc
+  operands: text...
+  examples:
+    read: [pmap -x 123, pmap -x -- $(pgrep app)]
+    change: [pmap -n, pmap -N rc]
+
+vmstat iostat mpstat cifsiostat tapestat nfsiostat slabtop numastat ipcs lsipc lslocks lsns lsfd lsirq:
   does: read
   anyArgs: true
   examples:
     read: [vmstat 1 5, iostat -xz 1 3, mpstat -P ALL, slabtop -o, ipcs -m, lsns -t net]
 
-htop:
-  does: read
-  help: -h --help -V --version
-  options: -C|--no-color -d|--delay= -F|--filter= -p|--pid= -s|--sort-key= -t|--tree -u|--user=? -n|--max-iterations= --readonly
-  operands: text
+htop btop nmon glances:
+  does: change
+  why: takes keys from standard input, with which it can signal processes or save files
+  help: --help --version
   examples:
-    read: [htop -t]
+    read: [htop --version]
+    change: [htop]
 
 pidstat:
   does: read
@@ -59,21 +69,24 @@ sadf:
     change: [sadf -l -O pcparchive=out]
 
 iotop:
-  does: read
+  does: change
+  why: can change priorities unless given -b
   help: -h --help --version
   options: >-
-    -o|--only -b|--batch -n|--iter= -d|--delay= -p|--pid= -u|--user= -P|--processes -a|--accumulated -k|--kilobytes
+    -o|--only -b|--batch!read -n|--iter= -d|--delay= -p|--pid= -u|--user= -P|--processes -a|--accumulated -k|--kilobytes
     -t|--time -q|--quiet
   examples:
     read: [iotop -boP -n 3]
+    change: [iotop]
 
 atop:
-  does: read
-  options: -a -c -d -g -m -n -s -v -u -p -C -D -M -N -A -1 -f -x -y -P= -b= -e= -r -w=write
+  does: change
+  why: turns on process accounting and can signal processes, unless it replays a file with -r
+  options: -a -c -d -g -m -n -s -v -u -p -C -D -M -N -A -1 -f -x -y -P= -b= -e= -r!read -w=write
   operands: text...
   examples:
     read: [atop -r /var/log/atop/atop_20250101 -P CPU]
-    change: [atop -w raw 1]
+    change: [atop, atop -w raw 1]
 
 dstat:
   does: read

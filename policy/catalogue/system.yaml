@@ -90,13 +90,15 @@ modprobe:
   why: loads or unloads a kernel module
   help: -h --help -V --version
   options: >-
-    -n|--dry-run|--show!read -c|--showconfig|--show-config!read -D|--show-depends!read -R|--resolve-alias!read
+    -n|--dry-run|--show!read -c|--showconfig|--show-config!read -D|--show-depends!read -R|--resolve-alias
     --dump-modversions|--show-modversions!read -a|--all -v|--verbose -q|--quiet -r|--remove --first-time
     -S|--set-version=
   operands: text...
+  when:
+    - {option: -R, unless: -r, does: read}
   examples:
     read: [modprobe -nv cramfs, modprobe --show-depends xfs]
-    change: [modprobe overlay, modprobe -r overlay]
+    change: [modprobe overlay, modprobe -r overlay, modprobe -R -r overlay]
 
 insmod rmmod depmod dracut mkinitcpio mkinitramfs update-initramfs update-grub update-grub2 grub-install grub2-install grub-mkconfig grub2-mkconfig grub-reboot grub2-reboot grub-set-default grub2-set-default:
   does: change
@@ -209,7 +211,6 @@ nvme:
 
 ipmitool:
   does: read
-  syntax: ordered
   help: -h -V
   options: -v -c -I= -U= -P= -f=read -E -L= -p= -C= -H=send
   commands:
@@ -245,7 +246,7 @@ ipmitool:
     destructive: [ipmitool chassis power cycle, ipmitool sel clear]
 
 nvidia-smi:
-  does: read
+  does: change
   syntax: single-dash
   help: -h --help --version --help-query-gpu
   options: >-
@@ -254,7 +255,7 @@ nvidia-smi:
     --query-remapped-rows= -f|--filename=output
   operands: text
   when:
-    - {count: 1+, unless: -l, does: change}
+    - {all: 1* 2* 3* 4* 5* 6* 7* 8* 9*, does: read} # the interval after -l
   commands:
     dmon pmon: {does: read, options: -i= -d= -c= -s= -o=}
     topo: {does: read, options: -m|--matrix -mp}
@@ -533,7 +534,7 @@ ausearch:
     read: [ausearch -m avc -ts recent -i]
     change: [ausearch --checkpoint state -m avc]
 
-aureport aulast aulastlog ausyscall:
+aureport aulastlog ausyscall:
   does: read
   anyArgs: true
   examples:
@@ -561,9 +562,14 @@ tmux:
   help: -V
   options: -L= -S= -u -2 -c=shell
   commands:
-    list-sessions ls list-clients lsc list-buffers lsb list-commands lscm: read
+    list-sessions ls list-clients lsc list-buffers lsb: read
     list-windows lsw list-panes lsp has-session has: {does: read, options: -a -s -t=}
-    capture-pane capturep: {does: change, why: fills a paste buffer, options: -p!read -t= -J -N -e -q}
+    capture-pane capturep:
+      does: change
+      why: fills a paste buffer
+      options: -p!read -t= -S= -E= -J -N -e -q
+      when:
+        - {option: "-S=*#* -E=*#*", does: change, why: expands a format}
     new-session new new-window neww split-window splitw:
       does: change
       why: starts a terminal session
@@ -575,7 +581,7 @@ tmux:
       why: types into a terminal or runs a command there
     attach-session attach a detach-client detach kill-session kill-window kill-pane kill-server rename-session set-option set: change
   examples:
-    read: [tmux ls, tmux capture-pane -p -t app]
+    read: [tmux ls, tmux capture-pane -p -S -100 -t app]
     change: [tmux kill-session -t app, tmux new -d -s app, "tmux ls ';' kill-server", "tmux ls -F '#(id)'"]
     destructive: [tmux send-keys -t app ls Enter, tmux new -d 'rm -r x']
 

@@ -18,7 +18,7 @@ nl:
   examples:
     read: [nl -ba -w 3 "$f"]
 
-paste join comm column fold fmt rev expand unexpand pr ptx tsort look colcrt ul:
+paste join comm column fold fmt rev expand unexpand pr tsort look colcrt ul:
   does: read
   anyArgs: true
   operands: read... # an option's value counts as a file too, which errs on the safe side
@@ -31,13 +31,6 @@ col colrm numfmt factor yes cal ncal getopt mcookie:
   anyArgs: true
   examples:
     read: [numfmt --to=iec "$n", cal -3, yes | head -3, col -b]
-
-envsubst:
-  does: read
-  anyArgs: true
-  examples:
-    read: [envsubst < app.conf.in]
-    change: [envsubst < app.conf.in > app.conf]
 
 od hexdump hd:
   does: read
@@ -67,7 +60,7 @@ strings:
   examples:
     read: [strings -n 8 "$f"]
 
-md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum shasum md5 sha1 sha256 sha512 crc32 xxhsum b3sum:
+md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum shasum md5 sha1 sha256 sha512 xxhsum b3sum:
   does: read
   anyArgs: true
   operands: list... # they print digests, never contents
