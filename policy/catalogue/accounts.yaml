@@ -54,16 +54,10 @@ getent:
   commands:
     passwd group initgroups services protocols rpc netgroup aliases ethers: {does: read, operands: text...}
     hosts ahosts ahostsv4 ahostsv6 networks: {does: read, operands: host...} # a name is sent to DNS
-    shadow gshadow:
-      does: read
-      # The default tells the policy which file this prints.
-      operands: text read
-      default: /etc/shadow
-      when:
-        - {count: 2+, does: hidden, why: prints password hashes}
+    shadow gshadow: {does: secret, why: prints password hashes, operands: text...}
   examples:
     read: [getent passwd root, getent group, getent hosts localhost]
-    change: [getent hosts example.com, getent -s x passwd]
+    change: [getent hosts example.com, getent -s x passwd, getent shadow root]
 
 useradd:
   does: change

@@ -217,7 +217,9 @@ zip:
   why: writes an archive
   syntax: single-dash
   help: -h -h2 --help -v --version -L
-  options: -sf|--show-files -m|--move!destroy -rm!destroy -d|--delete!destroy -TT|--unzip-command=!hidden
+  options: >-
+    -sf|--show-files -r|--recurse-paths!change -T|--test!change -q|--quiet -m|--move|-rm|-mr!destroy -d|--delete!destroy
+    -TT|--unzip-command=!hidden
   operands: text encode...
   recursive: always
   when:

@@ -419,7 +419,8 @@ cryptsetup:
   help: --help --usage -V --version
   globals: -v|--verbose -q|--batch-mode -y|--verify-passphrase -M|--type= -c|--cipher= -s|--key-size= -h|--hash= -d|--key-file=read
   commands:
-    status isLuks luksDump luksUUID: {does: read, operands: list}
+    status isLuks luksUUID: {does: read, operands: list}
+    luksDump: {does: read, options: --dump-json-metadata --dump-volume-key|--dump-master-key!secret, operands: list}
     benchmark: read
     open luksOpen close luksClose resize refresh luksAddKey luksChangeKey luksSuspend luksResume luksHeaderBackup config token: change
     luksRemoveKey luksKillSlot luksHeaderRestore reencrypt: {does: destroy, why: can make an encrypted volume unreadable}
@@ -435,7 +436,7 @@ dmsetup:
   commands:
     ls info deps status table targets version:
       does: read
-      options: -c|-C|--columns --tree --noheadings -o|--options= --target= --separator= -v|--verbose
+      options: -c|-C|--columns --tree --noheadings -o|--options= --target= --separator= -v|--verbose --showkeys!secret
       operands: text...
     create load reload suspend resume rename message: change
     remove remove_all wipe_table: {does: destroy, why: removes a mapped device}
@@ -671,6 +672,7 @@ ceph:
     - {match: balancer status, does: read}
     - {match: config dump|get|show ..., does: read}
     - {match: log last, does: read}
+    - {match: auth|config-key ..., does: secret, why: prints or changes keys}
     - {match: osd purge|destroy|rm|lost ..., does: destroy, why: removes a storage daemon and its data}
     - {match: osd|fs pool|volume|subvolume delete|rm ..., does: destroy, why: deletes stored data}
     - {match: fs rm|reset ..., does: destroy, why: deletes a file system}

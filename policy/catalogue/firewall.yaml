@@ -56,7 +56,7 @@ iptables-apply netfilter-persistent:
 
 nft:
   does: change
-  why: can change the firewall; a listing is a read when it names only the usual tables and chains
+  why: can change the firewall
   syntax: ordered
   help: -h --help -v --version -V
   options: >-
@@ -64,17 +64,11 @@ nft:
     -p|--numeric-protocol -T|--numeric-time -j|--json -c|--check!read -f|--file=read
   operands: text...
   when:
-    # The words are joined into a script, so any other word could hold a second command.
-    - match: list|describe|monitor ...
-      unless: -f
-      all: >-
-        list describe monitor trace ruleset tables table chains chain sets set maps map counters counter quotas quota
-        limits meters flowtables hooks ip ip6 inet arp bridge netdev filter nat mangle raw security firewalld f2b-table
-        input output forward prerouting postrouting INPUT OUTPUT FORWARD PREROUTING POSTROUTING DOCKER DOCKER-USER
-      does: read
+    # The words are joined into a script, so one that is not a plain name could hold a second command.
+    - {match: list|describe|monitor ..., unless: -f, all: <name>, does: read}
     - {match: flush ruleset ..., unless: -c, does: destroy, why: drops every rule}
   examples:
-    read: [nft list ruleset, nft -a list chain inet filter input, nft -c -f /etc/nftables.conf]
+    read: [nft list ruleset, nft -a list chain inet app input, nft -c -f /etc/nftables.conf]
     change: [nft add table inet x, nft -f rules, "nft list ruleset ';' flush ruleset", "nft list table $'x\\nflush ruleset'"]
     destructive: [nft flush ruleset]
 

@@ -59,7 +59,8 @@ ip:
     x[frm]:
       does: read
       commands:
-        policy: *only-shows # state is left out because it prints keys
+        policy: *only-shows
+        s[tate]: {does: secret, why: prints or changes IPsec keys, operands: text...}
     net[ns]:
       does: read
       commands:
@@ -255,6 +256,7 @@ nmcli:
   syntax: single-dash no-dashdash
   help: -h --help help -v --version
   options: -t|--terse -p|--pretty -m|--mode= -c|--colors= -f|--fields= -g|--get-values= -e|--escape= -o|--overview -w|--wait=
+  globals: -s|--show-secrets!secret
   commands:
     g[eneral]:
       does: read
@@ -474,14 +476,15 @@ wg:
   help: -h --help help -v --version
   commands:
     show:
-      does: change
+      does: secret
       why: can print private keys
       operands: text text
       when:
         - {count: 0-1, does: read}
         - {match: "* public-key|listen-port|fwmark|peers|endpoints|allowed-ips|latest-handshakes|transfer|persistent-keepalive", does: read}
     pubkey: read
-    showconf genkey genpsk set setconf addconf syncconf: change
+    showconf genkey genpsk: {does: secret, why: prints a key, operands: text}
+    set setconf addconf syncconf: change
   examples:
     read: [wg, wg show wg0 latest-handshakes]
     change: [wg show wg0 private-key, wg show all dump, wg set wg0 listen-port 1]
