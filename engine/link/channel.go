@@ -17,7 +17,11 @@ const (
 	stuckAfter = 500 * time.Millisecond
 )
 
-var errStuck = errors.New("every channel is held by a spare or by an abandoned command")
+var (
+	errStuck      = errors.New("every channel is held by a spare or by an abandoned command")
+	errFull       = errors.New("the server's channel limit is reached")
+	errNoSessions = errors.New("the server opens no session")
+)
 
 // Channel is a session channel. Its Requests must be read until it is closed.
 type Channel struct {
@@ -80,15 +84,11 @@ func (c *Conn) open(ctx context.Context, why purpose, owner *Conn) (*Channel, er
 			return nil, err
 		}
 		channel, err := c.request(ctx, why, owner)
-		if _, refused := errors.AsType[*ssh.OpenChannelError](err); !refused {
+		switch {
+		case errors.Is(err, errNoSessions) && refusals >= maxRefusals:
+			return nil, c.path.hop.failure(PhaseChannel, err, "check MaxSessions in the server's sshd_config, and its log")
+		case !errors.Is(err, errNoSessions) && !errors.Is(err, errFull):
 			return channel, err
-		}
-		c.mu.Lock()
-		c.slots.refused(refusals >= maxRefusals)
-		hopeless := refusals >= maxRefusals && c.slots.open == 0
-		c.mu.Unlock()
-		if hopeless {
-			return nil, c.path.hop.failure(PhaseChannel, foreign{err}, "the server opens no session for this account; check MaxSessions in its sshd_config")
 		}
 		pause(ctx, time.Duration(min(refusals-1, 10))*10*time.Millisecond)
 	}
@@ -161,11 +161,16 @@ func (c *Conn) request(ctx context.Context, why purpose, owner *Conn) (*Channel,
 		channel *Channel
 		err     error
 	}
+	carrier, err := c.carrier(ctx, why)
+	if err != nil {
+		c.changeSlots(func(s *slots) { s.taken-- })
+		return nil, err
+	}
 	answers, abandoned := make(chan answer), make(chan struct{})
 	defer close(abandoned)
-	signal(c.used)
+	carrier.expectAnswer()
 	go func() {
-		channel, err := c.openInSlot(why, owner)
+		channel, err := c.openInSlot(carrier, why, owner)
 		select {
 		case answers <- answer{channel, err}:
 		case <-abandoned:
@@ -185,22 +190,31 @@ func (c *Conn) request(ctx context.Context, why purpose, owner *Conn) (*Channel,
 	}
 }
 
-func (c *Conn) openInSlot(why purpose, owner *Conn) (*Channel, error) {
-	raw, incoming, err := c.client.OpenChannel("session", nil)
+func (c *Conn) openInSlot(carrier *Conn, why purpose, owner *Conn) (*Channel, error) {
+	c.mu.Lock()
+	sent := c.slots.closings
+	c.mu.Unlock()
+	raw, incoming, err := carrier.client.OpenChannel("session", nil)
+	if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok {
+		c.vacate(carrier)
+		c.changeSlots(func(s *slots) {
+			if err = errFull; s.refused(sent) == 0 {
+				err = fmt.Errorf("%w: %w", errNoSessions, foreign{refusal})
+			}
+		})
+		return nil, err
+	}
 	if err != nil {
-		c.changeSlots((*slots).release)
-		if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
-			return nil, err
-		}
-		c.lose(foreign{err})
-		return nil, c.Err()
+		carrier.lose(foreign{err})
+		c.changeSlots(func(s *slots) { s.taken-- })
+		return nil, carrier.Err()
 	}
 	inCall := 0
 	if why == forCall {
 		inCall = 1
 	}
 	c.changeSlots(func(s *slots) {
-		s.confirmed()
+		s.confirmed(sent)
 		s.inCalls += inCall
 	})
 	unhold, closed := owner.hold(), make(chan struct{})
@@ -218,10 +232,8 @@ func (c *Conn) openInSlot(why purpose, owner *Conn) (*Channel, error) {
 			case <-closed:
 			}
 		}
-		c.changeSlots(func(s *slots) {
-			s.open--
-			s.release()
-		})
+		c.vacate(carrier)
+		c.changeSlots((*slots).closed)
 		giveBack()
 		close(requests)
 	}()
@@ -236,24 +248,5 @@ func (c *Conn) changeSlots(change func(*slots)) {
 	defer c.mu.Unlock()
 	change(&c.slots)
 	c.slots.lastTurn = time.Now()
-}
-
-// secondConn returns a further connection to the server, which ends with c.
-func (c *Conn) secondConn(ctx context.Context) (*Conn, error) {
-	select {
-	case c.secondTurn <- struct{}{}:
-		defer func() { <-c.secondTurn }()
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-	if c.second == nil || c.second.Err() != nil {
-		second, err := c.pool.connectAgain(ctx, c)
-		if err != nil {
-			return nil, err
-		}
-		second.Busy() // never released: c's use decides when both expire
-		context.AfterFunc(c.life, func() { second.close(c.Err()) })
-		c.second = second
-	}
-	return c.second, nil
+	c.slots.queue.wake()
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"golang.org/x/crypto/ssh"
 )
 
 func (w *world) limitedTo(maxSessions int) (*server, *Conn) {
@@ -91,6 +93,30 @@ func TestControlAlwaysOpens(t *testing.T) {
 			w.pool.Close()
 			eventually(t, "every connection has ended", func() bool { return s.count(&s.live) == 0 })
 		})
+	}
+}
+
+func TestSessionsNeverOverlapOnAFaultyDropbear(t *testing.T) {
+	t.Parallel()
+	for version, want := range map[string]bool{
+		"dropbear": true, "dropbear_2022.83": true, "dropbear_2024.86": true,
+		"dropbear_2020.81": false, "dropbear_2025.87": false, "dropbear_0.52": false, "OpenSSH_9.2p1": false,
+	} {
+		if crashesOnOverlap("SSH-2.0-"+version) != want {
+			t.Errorf("%s: want %v", version, want)
+		}
+	}
+	w := newWorld(t)
+	s := w.start(&server{configure: func(c *ssh.ServerConfig) { c.ServerVersion = "SSH-2.0-dropbear" }})
+	w.load("servers: box: %s", w.entry(s.port, ""))
+	conn := must(w.get("box"))
+	for _, channel := range fill(t, conn, 3) {
+		channel.Close()
+		for range channel.Requests {
+		}
+	}
+	if fill(t, conn, 3); s.count(&s.accepted) != 3 {
+		t.Errorf("%d connections for three sessions at a time", s.count(&s.accepted))
 	}
 }
 

@@ -32,15 +32,16 @@ type Hop struct {
 
 // Conn is a logged-in connection. It is safe for concurrent use.
 type Conn struct {
-	pool    *Pool
-	key     poolKey // guarded by pool.mu until the connection is handed out
-	client  *ssh.Client
-	wire    *wire
-	route   *route
-	path    path
-	addr    netip.Addr    // at which the route's first hop was dialled, if from here
-	timeout time.Duration // for any answer from the server
-	facts   Hop
+	pool     *Pool
+	key      poolKey // guarded by pool.mu until the connection is handed out
+	client   *ssh.Client
+	wire     *wire
+	route    *route
+	path     path
+	addr     netip.Addr    // at which the route's first hop was dialled, if from here
+	timeout  time.Duration // for any answer from the server
+	facts    Hop
+	solitary bool // sessions must not overlap; see carrier
 
 	life    context.Context // its cause is Err
 	end     context.CancelCauseFunc
@@ -57,6 +58,7 @@ type Conn struct {
 	held      int // channels that callers have yet to close, on second too
 	isRetired bool
 	slots     slots
+	vacant    []*Conn // if solitary: c and its siblings, while they carry no session
 }
 
 func newConn(p *Pool, client *ssh.Client, w *wire, way path, addr netip.Addr, timeout time.Duration, facts Hop) *Conn {
@@ -64,6 +66,9 @@ func newConn(p *Pool, client *ssh.Client, w *wire, way path, addr netip.Addr, ti
 		pool: p, client: client, wire: w, path: way, addr: addr, timeout: timeout, facts: facts,
 		retired: make(chan struct{}), used: make(chan struct{}, 1), secondTurn: make(chan struct{}, 1),
 		touched: time.Now(), slots: slots{limit: stockSessions},
+	}
+	if c.solitary = crashesOnOverlap(string(client.ServerVersion())); c.solitary {
+		c.vacant = []*Conn{c}
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	go func() { c.lose(foreign{client.Wait()}) }()
@@ -94,13 +99,13 @@ func (c *Conn) Touch() {
 	c.mu.Lock()
 	c.touched = time.Now()
 	c.mu.Unlock()
-	signal(c.used)
+	c.expectAnswer()
 }
 
 // Busy keeps the connection from expiring, or closing in retirement, until
 // release is called.
 func (c *Conn) Busy() (release func()) {
-	signal(c.used)
+	c.expectAnswer()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.busy++
@@ -111,6 +116,14 @@ func (c *Conn) Busy() (release func()) {
 		c.touched = time.Now()
 		c.closeIfDrained()
 	})
+}
+
+// expectAnswer has the connection tested if it stays silent, and its bastions
+// with it, since any of them may be the one that has died.
+func (c *Conn) expectAnswer() {
+	for ; c != nil; c = c.path.bastion {
+		signal(c.used)
+	}
 }
 
 func (c *Conn) retire() {

@@ -148,7 +148,9 @@ func TestRealDropbear(t *testing.T) {
 	h := testbed.Dropbear(t)
 	w.load("%sservers: behind: %s", aliases(20, h.Entry("")), h.Entry(`jump: "h0"`))
 	w.connectAll() // Dropbear takes five pending logins from one address
-	crowd(t, w.works("behind"), func(channel *Channel) { wantEcho(t, channel) })
+	if crowd(t, w.works("behind"), func(channel *Channel) { wantEcho(t, channel) }); t.Failed() {
+		t.Log(h.Log())
+	}
 }
 
 func TestRealMaxStartups(t *testing.T) {

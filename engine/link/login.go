@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/netip"
 	"slices"
@@ -25,6 +26,7 @@ type wire struct {
 	net.Conn
 	heard   atomic.Int64 // when bytes last came, by the wall clock, which counts a laptop's sleep
 	greeted atomic.Bool
+	ended   atomic.Bool
 
 	// These belong to the reader.
 	onGreeting func()
@@ -33,6 +35,9 @@ type wire struct {
 
 func (w *wire) Read(data []byte) (int, error) {
 	n, err := w.Conn.Read(data)
+	if err != nil {
+		w.ended.Store(true)
+	}
 	if n > 0 {
 		w.heard.Store(time.Now().UnixNano())
 	}
@@ -65,6 +70,9 @@ func (p *Pool) login(a *attempt, way path, trust *trust, onGreeting func()) (*Co
 	stream, addr, err := p.open(a.ctx, way)
 	if err != nil {
 		if a.ctx.Err() != nil {
+			if way.bastion != nil && !way.bastion.dependable() {
+				a.enter(way.bastion.path.hop, PhaseDial)
+			}
 			return nil, a.stalled(context.Cause(a.ctx))
 		}
 		return nil, err
@@ -102,6 +110,9 @@ func (p *Pool) login(a *attempt, way path, trust *trust, onGreeting func()) (*Co
 		// The library first tries the method "none", which is Tailscale SSH's.
 		AuthCallback: func(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 			holding.Stop()
+			if w.ended.Load() {
+				return nil, io.EOF
+			}
 			return keys.next(state)
 		},
 	})

@@ -65,7 +65,7 @@ func TestFilesAndAgentAreOneList(t *testing.T) {
 
 	w.sshConfig(config, startAgent(t, unrelated...), wrong.path, "no")
 	w.restart(Options{})
-	wantFailure(t, w.failure("box"), PhaseLogin, "too many authentication failures", describeKey(unrelated[0].PublicKey()), "offered first")
+	wantFailure(t, w.failure("box"), PhaseLogin, "the server ended the login", describeKey(unrelated[0].PublicKey()), "offered first")
 }
 
 func TestSigningThroughTheAgent(t *testing.T) {

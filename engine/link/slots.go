@@ -13,12 +13,17 @@ type slots struct {
 	limit int
 	taken int // channels that are opening or that the server has yet to close
 	open  int // those of them that the server has confirmed
-	peak  int // the most that were ever open at once, so the limit is no lower
 	// inCalls counts the channels from Open that their callers hold: the ones
 	// that a queue can expect to get back.
 	inCalls  int
 	lastTurn time.Time // when a channel last came or went
+	closings closings
 }
+
+// closings counts the channels that have closed. sshd frees a session only after
+// it has handled all the packets that came with the close, so a close is sure to
+// have taken effect only once a later request has been answered.
+type closings struct{ all, sure int }
 
 // ordinary is how many channels are for commands. One more is kept for stopping
 // them, unless that would leave fewer than two.
@@ -29,23 +34,25 @@ func (s *slots) ordinary() int {
 	return s.limit - 1
 }
 
-func (s *slots) confirmed() {
+// confirmed and refused take the answer to a request, and the closings at the
+// time that it was sent.
+func (s *slots) confirmed(sent closings) {
+	s.closings.sure = max(s.closings.sure, sent.all)
 	s.open++
-	s.peak = max(s.peak, s.open)
-	s.limit = max(s.limit, s.peak)
-	s.queue.wake()
 }
 
-// refused learns from a refusal. One alone proves little about the channels open
-// now, because sshd frees a session a moment after closing its channel.
-func (s *slots) refused(repeatedly bool) {
-	if repeatedly {
-		s.peak = s.open
-	}
-	s.limit = max(s.peak, 1)
-}
-
-func (s *slots) release() {
+// refused lowers the limit to the most that the server can have been counting,
+// and returns that.
+func (s *slots) refused(sent closings) (counted int) {
+	s.closings.sure = max(s.closings.sure, sent.all)
 	s.taken--
-	s.queue.wake()
+	counted = s.taken + s.closings.all - sent.sure
+	s.limit = max(1, min(s.limit, counted))
+	return counted
+}
+
+func (s *slots) closed() {
+	s.closings.all++
+	s.open--
+	s.taken--
 }
