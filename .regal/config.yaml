@@ -6,10 +6,9 @@ rules:
   imports:
     unresolved-reference:
       level: error
-      # Generated facts and hint rules, which are data files.
+      # The generated facts, which are a data file.
       except-paths:
         - data.testdata.*
-        - data.hints*
   performance:
     with-outside-test-context:
       level: error

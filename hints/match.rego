@@ -6,31 +6,26 @@ package postern.hints
 
 # METADATA
 # entrypoint: true
-matches := [{"candidate": i, "arguments": object.union(carried, filled)} |
+matches := [{"candidate": i, "arguments": object.union_n([arguments, rule.fixed, filled])} |
 	some i, candidate in input.candidates
-	every name, wanted in candidate.rule.when {
-		_holds(name, wanted, candidate)
-	}
+	rule := candidate.rule
+	input.tool in rule.tools
+	input.effect in rule.effects
+	count([name | some name, wanted in rule.when; _holds(name, wanted, candidate)]) == count(rule.when)
 
 	# A suggestion that dropped stdin or sudo would do something else.
-	carried := object.filter(_arguments(candidate), candidate.rule.carry)
-	count(carried) == count(_arguments(candidate))
+	arguments := _arguments(candidate)
+	object.remove(arguments, rule.carry) == {}
 
-	filled := {name: _value(source, candidate) | some name, source in candidate.rule.call}
-	every source in object.remove(candidate.rule.call, filled) {
-		source.optional
-	}
+	filled := {name: _value(kind, which, number, candidate) | some name, [kind, which, number] in rule.sources}
+	count(object.filter(filled, rule.required)) == count(rule.required)
 ]
 
 # Text that is passed on whole keeps its own sudo.
 _arguments(candidate) := object.union(input.arguments, {"sudo": true}) if {
 	"sudo" in candidate.command.via
-	not candidate.rule.call.command.text == "script"
+	not candidate.rule.sources.command[1] == "script"
 } else := input.arguments
-
-_holds("tool", wanted, _) if input.tool in wanted
-
-_holds("effect", wanted, _) if input.effect in wanted
 
 _holds("entry", wanted, candidate) if candidate.command.entry in wanted
 
@@ -90,36 +85,34 @@ _any_fits(patterns, values) if {
 	glob.match(pattern, null, value)
 }
 
-_value(source, candidate) := source if {
-	not is_object(source)
-} else := _typed(object.get(source, "number", false), _text(source, candidate))
+_value("text", which, false, candidate) := candidate.text[which]
 
-_typed(false, text) := text
+_value("redirect", which, false, candidate) := last.target if {
+	last := _last([redirect | some redirect in candidate.command.redirects; redirect.op in which])
+	last.known
+}
 
-_typed(true, text) := to_number(text) if {
+_value("word", which, number, candidate) := _word(number, candidate.command.words[which], candidate.command)
+
+_value("operand", which, number, candidate) := _word(number, candidate.command.operands[which], candidate.command)
+
+_value("operand", -1, number, candidate) := _word(number, _last(candidate.command.operands), candidate.command)
+
+_value("wrapperOperand", which, number, candidate) := _word(number, wrapper.operands[which], wrapper) if {
+	wrapper := candidate.wrapper
+}
+
+_value("option", which, number, candidate) := _word(number, last.value, candidate.command) if {
+	last := _last([option | some option in candidate.command.options; option.name == which])
+}
+
+# A command with a word that is not known has no values to pass on.
+_word(false, text, command) := text if command.unknown == []
+
+_word(true, text, command) := to_number(text) if {
+	command.unknown == []
 	trim(text, "0123456789") == ""
 	json.is_valid(text)
-}
-
-# The candidate has no text that is too long to repeat, and a word that is not known has no value to pass on.
-_text(source, candidate) := candidate.text[source.text] if {
-	source.text
-} else := _last([r.target | some r in candidate.command.redirects; r.op in source.redirect; r.known]) if {
-	source.redirect
-} else := _word(source, candidate) if {
-	candidate.command.unknown == []
-}
-
-_word(source, candidate) := candidate.command.words[source.word]
-
-_word(source, candidate) := candidate.command.operands[source.operand]
-
-_word(source, candidate) := _last(candidate.command.operands) if source.operand == -1
-
-_word(source, candidate) := candidate.wrapper.operands[source.wrapperOperand]
-
-_word(source, candidate) := _last([o.value | some o in candidate.command.options; o.name == source.option]) if {
-	source.option
 }
 
 _last(values) := values[count(values) - 1]

@@ -16,11 +16,14 @@ test_a_read_is_pointed_to_inspect[name] if {
 		"a change": [{"effect": "change"}, []],
 		"already inspect": [{"tool": "inspect"}, []],
 	}
-	_suggested(data.hints["exec-of-a-read"], {"text": {"script": "id"}}, call) == want
+	_suggested(fixture.hint("exec-of-a-read"), {"text": {"script": "id"}}, call) == want
 }
 
 test_a_call_is_filled_in_from_the_command[name] if {
-	rule := {"when": {"program": ["cat"]}, "call": {"action": "read", "path": {"operand": 0}}, "carry": ["sudo"]}
+	rule := {
+		"tools": ["exec"], "effects": ["read"], "when": {"program": ["cat"]}, "carry": ["sudo"],
+		"fixed": {"action": "read"}, "sources": {"path": ["operand", 0, false]}, "required": ["path"],
+	}
 	some name, [command, want] in {
 		"an operand": [fixture.script("cat /srv/a").shell.commands[0], [{"action": "read", "path": "/srv/a"}]],
 		"sudo": [fixture.script("sudo cat /srv/a").shell.commands[1], [{"action": "read", "path": "/srv/a", "sudo": true}]],

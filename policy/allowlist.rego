@@ -11,13 +11,16 @@ refusals contains _refusal($"`{command.text}` {_fault(command)}", command.span, 
 	not _spelled_out(command)
 }
 
-# A change outside every command has no entry to match. Those that come from an argument have no place in the
-# text, and are matched as part of each command.
-refusals contains _refusal($"`{change.text}` {change.detail}, which no allow entry can cover", change.span, -1) if {
+# What happens outside every command has no entry to match. The env argument is matched as part of each command.
+refusals contains _refusal($"`{action.text}` is no plain command, so it matches no allow entry", action.span, -1) if {
 	input.call.typed == []
-	some change in input.changes
-	change.command == -1
-	not _from_env(change)
+	some action in input.shell.actions
+	action.command == -1
+	not _from_env(action)
+}
+
+refusals contains _refusal("the text has no command, so it matches no allow entry", [0, 0], -1) if {
+	input.shell.commands == []
 }
 
 refusals contains _refusal($"`{concat(" ", _typed_call)}` matches no allow entry", [0, 0], -1) if {
@@ -32,9 +35,9 @@ refusals contains _refusal($"cwd counts as `cd {input.call.cwd}`, which matches 
 	not _listed(["cd", input.call.cwd])
 }
 
-_from_env(change) if {
-	change.kind == "assign"
-	change.span == [0, 0]
+_from_env(action) if {
+	action.kind == "assign"
+	action.span == [0, 0]
 }
 
 _typed_call := array.concat(entries.prefix(input.call.sudo), entries.tool_words)
@@ -57,6 +60,8 @@ _matches[i] contains entry if {
 	words := array.concat(prefix, command.words)
 
 	some entry in input.host.allow
+	entry.first in {words[0], null}
+	not entry.tool
 	count(entry.words) > count(prefix)
 	_words_fit(entry, words)
 	_extras_fit(entry.extras, _extras(command))
@@ -85,7 +90,9 @@ _fits(pattern, word) if {
 }
 
 # A command's assignments and redirections, with those that the env and stdin arguments stand for.
-_extras(command) := array.flatten([
+_extras(command) := [] if {
+	[command.assigns, command.redirects, input.call.env, input.call.stdin] == [[], [], [], false]
+} else := array.flatten([
 	[_assignment(own) | some own in command.assigns],
 	[_assignment(given) | some given in input.call.env],
 	[{"name": redirect.op, "value": redirect.target, "known": redirect.known} | some redirect in command.redirects],
@@ -96,6 +103,8 @@ _assignment(variable) := object.union_n([{"known": true}, variable, {"name": $"{
 
 # Both ways round, since "DRY_RUN=1 ./deploy.sh" must not allow "./deploy.sh".
 _extras_fit(patterns, extras) if {
+	[patterns, extras] == [[], []]
+} else if {
 	every extra in extras {
 		some pattern in patterns
 		_extra_fits(pattern, extra)

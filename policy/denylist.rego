@@ -8,6 +8,7 @@ refusals contains _refusal(command.text, _verb(command), entry, command.span, i)
 	some i, command in input.shell.commands
 	command.words != []
 	some entry in _shell_entries
+	_could_concern(entry.first, command)
 	_matches(entry, command)
 }
 
@@ -28,6 +29,13 @@ _shell_entries := [entry |
 	some entry in input.host.deny
 	not entry.tool
 ]
+
+# This only spares the slower rules below.
+_could_concern(first, command) if {
+	first in {command.program, null, "sudo", "docker", split(command.entry, " ")[0]}
+} else if {
+	command.program == ""
+}
 
 # Word by word: with or without the program's directory, and with or without sudo and the container before it.
 _matches(entry, command) if {
@@ -83,6 +91,7 @@ _same_privilege(true, command) if "sudo" in command.via
 _has_arguments(_, command) if command.unknown != []
 
 _has_arguments(entry, command) if {
+	not _names_bare_command(entry, command)
 	every wanted in entry.meaning.options {
 		some option in command.options
 		option.name == wanted.name
@@ -92,7 +101,6 @@ _has_arguments(entry, command) if {
 		some operand in command.operands
 		_fits(wanted, operand)
 	}
-	not _names_bare_command(entry, command)
 }
 
 # "mount" without "..." does not speak of "mount /data".

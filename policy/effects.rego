@@ -7,15 +7,17 @@ import data.postern.secrets
 
 # METADATA
 # entrypoint: true
-summary := {"effect": effect, "changes": changes, "secrets": secrets.exposed}
+summary := {"effect": "read", "changes": [], "secrets": secrets.exposed} if {
+	changes == []
+} else := {"effect": _worst(changes), "changes": changes, "secrets": secrets.exposed}
 
-# Every action that is not proven to change nothing, with its effect and the reason for it.
+# Every action that is not proven to change nothing, with its effect and the reason for it. Output to /dev/null and
+# its kin is no action at all.
 changes := [object.union(action, _grade(action)) |
-	some action in _actions
+	some action in input.shell.actions
+	not action.kind in {"read", "list", "encode"}
 	not _harmless(action.kind, action)
 ]
-
-effect := _worst(changes)
 
 # The effect of each command that is not a read, by the command's index.
 by_command[index] := _worst(own) if {
@@ -26,32 +28,9 @@ by_command[index] := _worst(own) if {
 
 _changes_of[change.command] contains change if some change in changes
 
-_worst([]) := "read"
-
-_worst(list) := ["change", "destructive", "wipe"][max({_severity[change.effect] | some change in list})] if list != []
+_worst(list) := ["change", "destructive", "wipe"][max({_severity[change.effect] | some change in list})]
 
 _severity := {"change": 0, "destructive": 1, "wipe": 2}
-
-# At a terminal, input is keystrokes, and a pager runs what follows a "!".
-_actions := array.concat(input.shell.actions, [_keystrokes]) if {
-	input.call.pty
-	input.call.stdin
-} else := input.shell.actions
-
-_keystrokes := {
-	"kind": "hidden", "command": -1, "text": "stdin", "span": [0, 0],
-	"path": "", "path_known": false, "recursive": false, "host": "",
-	"detail": "is typed at a terminal, where a program may take it for commands",
-	"remedy": "leave out pty",
-}
-
-_harmless("list", _)
-
-_harmless("read", action) if not paths.socket(action.path)
-
-_harmless("encode", action) if not paths.socket(action.path)
-
-_harmless("write", action) if action.path in {"/dev/null", "/dev/zero"}
 
 _harmless("fetch", action) if _loopback(action.host)
 
@@ -74,18 +53,34 @@ _grade(action) := {"effect": "wipe", "detail": $"overwrites the device {action.p
 } else := {"effect": "destructive", "detail": "can crash or restart the machine"} if {
 	action.kind == "write"
 	action.path == "/proc/sysrq-trigger"
+} else := {"effect": "destructive", "detail": $"is not in the catalogue, and says \"{verb}\""} if {
+	verb := min(_says(action.words) & {"delete", "destroy", "drop", "erase", "flushall", "purge", "truncate", "wipe"})
 } else := {
 	"effect": object.get(_effect_of_kind, action.kind, "destructive"),
 	"detail": _detail(action),
 }
 
+# The parts of a program's name and of words that could be subcommands: "./delete-users.sh", "rake db:drop".
+_says(words) := {part |
+	some i, word in words
+	names := split(lower(word), "/")
+	name := names[count(names) - 1]
+	_could_name_an_action(i, word)
+	some part in split(strings.replace_n({"-": ".", ":": ".", "_": "."}, name), ".")
+}
+
+_could_name_an_action(0, _)
+
+_could_name_an_action(_, word) if endswith(word, ".sh")
+
+_could_name_an_action(_, word) if not glob.match("{--no-*,*[/.= ]*}", null, word)
+
 _effect_of_kind := {
 	"alter": "change",
 	"assign": "change",
 	"change": "change",
-	"encode": "change",
 	"fetch": "change",
-	"read": "change",
+	"secret": "change",
 	"send": "change",
 	"shadow": "change",
 	"uncatalogued": "change",
@@ -119,8 +114,6 @@ _if_empty := `if a variable were empty ("${name:?}" rules that out)`
 
 _detail(action) := $"sets {action.detail}, which can change what runs" if {
 	action.kind == "assign"
-} else := "opens a network connection" if {
-	action.kind in {"read", "encode"}
 } else := action.detail if {
 	action.detail != ""
 } else := concat(" ", [_verbs[action.kind], paths.shown(action.path)]) if {

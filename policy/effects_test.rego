@@ -17,13 +17,13 @@ test_effect[name] if {
 		"an empty variable": [fixture.actions("rm -r \"$x\"/*"), "wipe"],
 		"a disk": [fixture.actions("echo > /dev/sda"), "wipe"],
 	}
-	effects.effect == want with input as facts
+	effects.summary.effect == want with input as facts
 }
 
 test_a_kind_that_no_rule_knows_is_destructive if {
 	new_kind := {"op": "replace", "path": "/shell/actions/0/kind", "value": "new"}
 	facts := json.patch(fixture.actions("./deploy.sh"), [new_kind])
-	effects.effect == "destructive" with input as facts
+	effects.summary.effect == "destructive" with input as facts
 }
 
 test_each_command_has_its_own_effect if {

@@ -1,7 +1,7 @@
 # METADATA
 # description: |
 #   What allow and deny entries share. An entry's word is a string, or {"glob": pattern} if it has a wildcard,
-#   and an entry is open if it ends in "...".
+#   and an entry is open if it ends in "...". Its first is its first word, or null if that has a wildcard.
 package postern.entries
 
 # The words that the call's arguments put before a command, as they would be written in shell.

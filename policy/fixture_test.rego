@@ -6,13 +6,15 @@ package postern.fixture_test
 
 import data.postern.effects
 
-actions(text) := {"call": call, "shell": {"actions": data.testdata.actions[text]}}
+actions(text) := {"shell": {"actions": data.testdata.actions[text]}}
 
 script(text) := {"call": call, "shell": data.testdata.script[text]}
 
 allow(text) := data.testdata.allow[text]
 
 deny(text) := data.testdata.deny[text]
+
+hint(name) := data.testdata.hint[name]
 
 call := {
 	"typed": [], "cwd": "", "container": "", "env": [],

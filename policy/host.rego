@@ -50,7 +50,7 @@ ask contains _key_material(action, "A person must approve that") if {
 ask contains _objection("ask-before", change, _approval) if {
 	input.host.policy != "readonly"
 	some change in input.changes
-	not change.effect in _unasked[input.host.ask_before]
+	not change.effect in object.get(_unasked, input.host.ask_before, set())
 }
 
 _approval := $"A person must approve that, as askBefore is \"{input.host.ask_before}\""
@@ -75,10 +75,14 @@ _instead(remedy) := $" Instead: {remedy}." if remedy != ""
 
 _key_material(action, consequence) := {
 	"rule": "key-material",
-	"message": concat(" ", [
-		$"`{action.text}` reads {paths.shown(action.path)}, which is or may hold key material. {consequence}.",
-		"Name other files or a narrower directory; ls and stat work on any path.",
-	]),
+	"message": _exposure(action, consequence),
 	"span": action.span,
 	"command": action.command,
 }
+
+_exposure(action, consequence) := $"`{action.text}` prints keys or credentials. {consequence}." if {
+	action.kind == "secret"
+} else := concat(" ", [
+	$"`{action.text}` reads {paths.shown(action.path)}, which is or may hold key material. {consequence}.",
+	"Name other files or a narrower directory; ls and stat work on any path.",
+])

@@ -4,9 +4,6 @@
 #   "${?}" is any text or none, and "${+}" is some text.
 package postern.paths
 
-# Bash opens a connection for these.
-socket(path) if strings.any_prefix_match(path, ["/dev/tcp/", "/dev/udp/"])
-
 # Disks go by too many names to list, so everything in /dev counts that is not known to be something else.
 device(path) if {
 	startswith(path, "/dev/")
@@ -19,7 +16,9 @@ device(path) if {
 # The path with every variable empty that could be.
 worst_case(path) := replace(replace(path, "${?}", ""), "//", "/")
 
-shown(path) := replace(replace(path, "${?}", "..."), "${+}", "...")
+shown(path) := "a path that is not known until run time" if {
+	path in {"${?}", "${+}"}
+} else := replace(replace(path, "${?}", "..."), "${+}", "...")
 
 # Losing this directory, or all that is in it, loses the system or a home.
 vital(path) if system(path)
@@ -31,22 +30,24 @@ system(path) if {
 	_directory(path) == ""
 }
 
+system(path) if _directory(path) in _system_directories
+
 system(path) if {
-	some written in {_directory(path), trim_suffix(worst_case(path), "/*")}
-	parts := split(written, "/")
-	some place in _system_directories
+	wild(path)
+	parts := split(trim_suffix(worst_case(path), "/*"), "/")
+	some directory in _system_directories
+	place := split(directory, "/")
 	count(parts) == count(place)
 	leads_to(parts, place)
 }
 
-# "/etc/*" and "/etc/.*" come to the same as "/etc".
-_directory(path) := trim_right(worst_case(path), "/*.")
+# "/etc/*", "/etc/.*" and "/etc/.[!.]*" come to the same as "/etc".
+_directory(path) := trim_right(worst_case(path), "/*?.[!^]")
 
-_system_directories := [
-	["", "bin"], ["", "boot"], ["", "dev"], ["", "etc"], ["", "home"], ["", "lib"], ["", "lib64"], ["", "sbin"],
-	["", "usr"], ["", "usr", "bin"], ["", "usr", "lib"], ["", "usr", "lib64"], ["", "usr", "sbin"],
-	["", "var"], ["", "var", "lib"], ["", "System"], ["", "Users"],
-]
+_system_directories := {
+	"/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/sbin", "/usr", "/usr/bin", "/usr/lib", "/usr/lib64",
+	"/usr/sbin", "/var", "/var/lib", "/System", "/Users",
+}
 
 # The parts of a path that follow a home directory. Undefined for a path outside every home.
 below_home(parts) := array.slice(parts, 1, count(parts)) if {
@@ -80,8 +81,4 @@ could_be(pattern, name) if {
 	startswith(name, ".") == startswith(pattern, ".")
 }
 
-wild(text) if contains(text, "*")
-
-wild(text) if contains(replace(text, "${?}", ""), "?")
-
-wild(text) if contains(text, "[")
+wild(text) if glob.match(`*[*?\[]*`, null, replace(text, "${?}", ""))

@@ -4,35 +4,23 @@ package postern.ruling
 
 # METADATA
 # entrypoint: true
-outcome := {"verdicts": verdicts, "withheld": withheld, "batch": batch}
+outcome := {"verdicts": verdicts, "withheld": false, "batch": input.batch} if {
+	{server.effect | some server in input.servers} == {"read"}
+} else := {"verdicts": verdicts, "withheld": _withheld, "batch": _batch}
 
 # The strictest objection wins.
-verdicts := [_verdict(server) | some server in input.servers]
-
-_verdict(server) := "allow" if {
-	server.denials == 0
-	server.questions == 0
-} else := "ask" if {
-	server.denials == 0
-} else := "deny"
+verdicts := [verdict |
+	some server in input.servers
+	verdict := {true: {true: "deny", false: "deny"}, false: {true: "ask", false: "allow"}}[server.denied][server.asked]
+]
 
 # A change runs on all of the servers or on none.
-default withheld := false
+_withheld := false if {
+	{verdict | some verdict in verdicts} == {"allow"}
+} else := true
 
-withheld if {
-	_changes
-	some verdict in verdicts
-	verdict != "allow"
-}
-
-# How many servers at a time. Zero is all at once.
-batch := 1 if {
-	_changes
+# How many servers a change runs on at a time. Zero is all at once.
+_batch := 1 if {
 	input.batch == 0
 	count([server | some server in input.servers; server.tier == "prod"]) > 1
 } else := input.batch
-
-_changes if {
-	some server in input.servers
-	server.effect != "read"
-}

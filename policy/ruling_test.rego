@@ -2,20 +2,21 @@ package postern.ruling_test
 
 import data.postern.ruling
 
-_prod(effect, denials, questions) := {"tier": "prod", "effect": effect, "denials": denials, "questions": questions}
+_prod(effect, denied, asked) := {"tier": "prod", "effect": effect, "denied": denied, "asked": asked}
 
 test_the_strictest_objection_wins_and_a_read_runs_where_it_may if {
-	servers := [_prod("read", 0, 0), _prod("read", 0, 1), _prod("read", 1, 1)]
+	servers := [_prod("read", false, false), _prod("read", false, true), _prod("read", true, true)]
 	want := {"verdicts": ["allow", "ask", "deny"], "withheld": false, "batch": 0}
 	ruling.outcome == want with input as {"batch": 0, "servers": servers}
 }
 
 test_one_refusal_withholds_a_change if {
-	ruling.withheld with input as {"batch": 0, "servers": [_prod("change", 0, 0), _prod("change", 0, 1)]}
+	servers := [_prod("change", false, false), _prod("change", false, true)]
+	ruling.outcome.withheld with input as {"batch": 0, "servers": servers}
 }
 
 test_a_change_on_prod_rolls_unless_the_call_sets_batch if {
-	servers := [_prod("change", 0, 0), _prod("change", 0, 0)]
-	ruling.batch == 1 with input as {"batch": 0, "servers": servers}
-	ruling.batch == 2 with input as {"batch": 2, "servers": servers}
+	servers := [_prod("change", false, false), _prod("change", false, false)]
+	ruling.outcome.batch == 1 with input as {"batch": 0, "servers": servers}
+	ruling.outcome.batch == 2 with input as {"batch": 2, "servers": servers}
 }

@@ -7,96 +7,85 @@ import data.postern.paths
 # The actions that would show the contents of a private key, a shadow file or a credential.
 exposed := [action |
 	some action in input.shell.actions
-	action.kind in {"read", "encode"}
-	parts := split(action.path, "/")
-	_exposes(action, parts, parts[count(parts) - 1])
+	_exposes(action.kind, action.glob, action.recursive, action)
 ]
 
-_exposes(_, _, name) if name in _names
+# The first arguments let OPA's index pass over the rules that do not apply.
+_exposes("secret", _, _, _)
 
-_exposes(_, _, name) if strings.any_suffix_match(name, _endings)
+_exposes("read", _, _, action) if _is_secret(action.path)
 
-_exposes(_, parts, name) if parts[count(parts) - 2] in _names_in[name]
+_exposes("read", true, _, action) if _reaches_secret(action)
 
-_exposes(_, parts, name) if {
-	some i, part in parts
-	_private_directory(part, parts, i)
-	not _public(name)
-}
+_exposes("read", false, true, action) if _reaches_secret(action)
 
-_exposes(action, parts, _) if {
-	_reaches_many(action)
-	_reaches_place(action, parts)
-}
+_exposes("encode", _, _, action) if _is_secret(action.path)
+
+_exposes("encode", _, _, action) if _reaches_secret(action)
 
 # Redaction cannot see through an encoding, so there a telling name is enough.
-_exposes(action, _, name) if {
-	action.kind == "encode"
+_exposes("encode", _, _, action) if _has_telling_name(action.path)
+
+_is_secret(path) if {
+	strings.any_suffix_match(path, [
+		".jks", ".key", ".keytab", ".p12", ".pfx", ".ppk", "key.pem",
+		"/id_*", "/id_dsa", "/id_ecdsa", "/id_ecdsa_sk", "/id_ed25519", "/id_ed25519_sk", "/id_rsa",
+		"_host_key", "/ssh_host_dsa_key", "/ssh_host_ecdsa_key", "/ssh_host_ed25519_key", "/ssh_host_rsa_key",
+		"/etc/gshadow", "/etc/gshadow-", "/etc/master.passwd", "/etc/security/opasswd", "/etc/shadow", "/etc/shadow-",
+		"/backups/gshadow.bak", "/backups/shadow.bak",
+		"/.git-credentials", "/.my.cnf", "/.netrc", "/.pgpass", "/.s3cfg", "/.vault-token",
+		"/.docker/config.json", "/.kube/config", "/k3s/k3s.yaml", "/kubernetes/admin.conf", "/mysql/debian.cnf",
+		"/tailscaled.state",
+	])
+}
+
+_is_secret(path) if {
+	parts := split(path, "/")
+	some directory, parents in object.filter(
+		{
+			".aws": [], ".azure": [], ".gnupg": [], ".ssh": [], "gcloud": [".config"], "letsencrypt": ["etc"],
+			"private": ["ssl", "tls"], "secrets": ["run"], "wireguard": ["etc"],
+		},
+		parts,
+	)
+	_lies_in(path, parents, directory)
+	not _public(directory, parts[count(parts) - 1])
+}
+
+_lies_in(_, [], _)
+
+_lies_in(path, parents, directory) if {
+	some parent in parents
+	contains(path, concat("/", ["", parent, directory]))
+}
+
+_has_telling_name(path) if {
+	parts := split(lower(path), "/")
+	name := parts[count(parts) - 1]
+	name != "passwd"
 	some word in [".env", ".pem", "credential", "passw", "secret", "token"]
-	contains(lower(name), word)
+	contains(name, word)
 }
 
-_names := {
-	".git-credentials", ".my.cnf", ".netrc", ".pgpass", ".s3cfg", ".vault-token",
-	"id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "id_rsa", "id_*", "tailscaled.state",
-	"ssh_host_dsa_key", "ssh_host_ecdsa_key", "ssh_host_ed25519_key", "ssh_host_rsa_key",
-}
+_public(_, name) if endswith(name, ".pub")
 
-_endings := [".key", "key.pem", ".p12", ".pfx", ".jks", ".keytab", ".ppk", "_host_key"]
+_public(_, name) if name in {"authorized_keys", "authorized_keys2", "config", "known_hosts", "known_hosts.old"}
 
-# Names that are secret only in one of these directories.
-_names_in := {
-	"admin.conf": {"kubernetes"},
-	"config": {".kube"},
-	"config.json": {".docker"},
-	"credentials": {".aws"},
-	"debian.cnf": {"mysql"},
-	"gshadow": {"etc"},
-	"gshadow-": {"etc"},
-	"gshadow.bak": {"backups"},
-	"k3s.yaml": {"k3s"},
-	"master.passwd": {"etc"},
-	"opasswd": {"security"},
-	"shadow": {"etc"},
-	"shadow-": {"etc"},
-	"shadow.bak": {"backups"},
-}
+_public("letsencrypt", name) if strings.any_prefix_match(name, ["cert", "chain", "cli.", "fullchain", "README"])
 
-_private_directory(".ssh", _, _)
+_public("letsencrypt", name) if strings.any_suffix_match(name, [".conf", ".sh"])
 
-_private_directory(".gnupg", _, _)
-
-_private_directory(".azure", _, _)
-
-_private_directory(".aws", parts, i) if parts[i + 1] != "config"
-
-_private_directory("gcloud", parts, i) if parts[i - 1] == ".config"
-
-_private_directory("private", parts, i) if parts[i - 1] in {"ssl", "tls"}
-
-_private_directory("secrets", parts, i) if parts[i - 1] == "run"
-
-_private_directory("wireguard", parts, i) if parts[i - 1] == "etc"
-
-_private_directory("letsencrypt", parts, _) if startswith(parts[count(parts) - 1], "privkey")
-
-_public(name) if endswith(name, ".pub")
-
-_public(name) if name in {"authorized_keys", "authorized_keys2", "config", "known_hosts", "known_hosts.old"}
-
-_reaches_many(action) if action.recursive
-
-_reaches_many(action) if paths.wild(action.path)
-
-_reaches_place(action, parts) if {
-	below := paths.below_home(parts)
+_reaches_secret(action) if {
+	below := paths.below_home(split(action.path, "/"))
+	_may_be_hidden(below)
 	some place in _home_places
 	_deep_enough(action.recursive, below, place)
 	paths.leads_to(below, place)
 }
 
 # Searching /etc is everyday work and redaction sees what it prints, so only packing it up counts.
-_reaches_place(action, parts) if {
+_reaches_secret(action) if {
+	parts := split(action.path, "/")
 	parts[0] == ""
 	paths.could_be(parts[1], "etc")
 	some place in _system_places
@@ -104,10 +93,15 @@ _reaches_place(action, parts) if {
 	paths.leads_to(parts, place)
 }
 
-_reaches_place(action, _) if {
+_reaches_secret(action) if {
 	action.recursive
-	action.path in {"/", "/home", "/Users"}
+	some homes in ["home", "Users"]
+	paths.leads_to(split(trim_suffix(action.path, "/"), "/"), ["", homes])
 }
+
+_may_be_hidden([])
+
+_may_be_hidden(parts) if startswith(parts[0], ".")
 
 _deep_enough(true, _, _)
 

@@ -72,17 +72,19 @@ package schema
 // #InputAction is one thing that a script does.
 #InputAction: {
 	kind!: "read" | "list" | "encode" | "write" | "delete" | "format" | "alter" |
-		"change" | "destroy" | "wipe" | "fetch" | "send" |
+		"change" | "destroy" | "wipe" | "secret" | "fetch" | "send" |
 		"assign" | "uncatalogued" | "unknown_option" | "unknown_word" | "untrusted_path" | "shadow" | "hidden"
 	command!: int // an index into shell.commands, or -1
 	// Cleaned, and counted from the working directory. A home is "~", and wildcards stay. "${?}" and "${+}" stand
 	// for parts that are decided at run time. Empty if the action names no file.
 	path!:       string
 	path_known!: bool
+	glob!:       bool // the path has a wildcard
 	recursive!:  bool
 	host!:       string // of a fetch or send; empty if it is not known
 	detail!:     string
 	remedy!:     string
+	words!: [...string] // the first words of an uncatalogued command; otherwise empty
 	text!:       string
 	span!: [...int]
 }

@@ -120,9 +120,17 @@ func (e *entry) allowTerm() (*ast.Term, error) {
 	for _, redirect := range e.commands[0].Redirects {
 		extras = append(extras, object(text("name", redirect.Op), has("value", patternTerm(redirect.Target))))
 	}
-	return object(
-		text("text", e.text), flag("open", e.open), list("words", e.words, patternTerm), has("extras", ast.ArrayTerm(extras...)),
-	), nil
+	return object(append(e.fields(e.words), has("extras", ast.ArrayTerm(extras...)))...), nil
+}
+
+func (e *entry) fields(words []shell.Word) []field {
+	first := ast.InternedNullTerm
+	if words[0].Known {
+		first = ast.StringTerm(words[0].Text)
+	}
+	return []field{
+		text("text", e.text), list("words", words, patternTerm), has("first", first), flag("open", e.open), flag("tool", e.tool != ""),
+	}
 }
 
 func (e *entry) denyTerm() (*ast.Term, error) {
@@ -134,19 +142,14 @@ func (e *entry) denyTerm() (*ast.Term, error) {
 	if words[0].Known && e.tool == "" {
 		words[0].Text = path.Base(words[0].Text)
 	}
-	fields := []field{
-		text("text", e.text), flag("open", e.open), list("words", words, patternTerm), flag("tool", e.tool != ""),
-	}
-	return object(append(fields, e.meaning()...)...), nil
+	return object(append(e.fields(words), e.meaning()...)...), nil
 }
 
 // meaning is the entry as the catalogue reads it, if the catalogue accounts for all of its words.
 func (e *entry) meaning() []field {
 	command, sudo := &e.commands[0], false
-	if command.Entry == "sudo" && len(command.Options) == 0 && len(e.commands) == 2 {
+	if command.Entry == "sudo" && len(command.Options) == 0 && len(e.commands) > 1 {
 		command, sudo = &e.commands[1], true
-	} else if len(e.commands) > 1 {
-		return nil
 	}
 	operands := slices.DeleteFunc(slices.Clone(command.Operands), e.isEllipsis)
 	accounted := len(strings.Fields(command.Entry)) + len(command.Options) + len(command.Operands)

@@ -28,8 +28,7 @@ func (g *Gate) tryHint(ctx context.Context, rule *HintRule, example HintExample,
 		return err
 	}
 	defer h.close()
-	candidates := g.hints.candidates(h.parties[0].reading)
-	suggestions, err := h.matchHints(slices.DeleteFunc(candidates, func(c candidate) bool { return c.rule != rule }))
+	suggestions, err := h.matchHints(slices.DeleteFunc(h.candidates(), func(c candidate) bool { return c.rule != rule }))
 	switch {
 	case err != nil:
 		return err

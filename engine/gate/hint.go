@@ -42,7 +42,7 @@ func (h *hearing) suggest() ([]Hint, error) {
 	if h.call.Typed != nil {
 		return nil, nil
 	}
-	suggestions, err := h.matchHints(h.gate.hints.candidates(h.parties[0].reading))
+	suggestions, err := h.matchHints(h.candidates())
 	if err != nil {
 		return nil, err
 	}
@@ -69,9 +69,10 @@ func (h *hearing) suggest() ([]Hint, error) {
 	return hints, nil
 }
 
-func (x *hintIndex) candidates(r *reading) []candidate {
+func (h *hearing) candidates() []candidate {
+	index, r := h.gate.hints, h.parties[0].reading
 	var found []candidate
-	for _, rule := range x.wholeCall {
+	for _, rule := range index.rules[lookup{"call", h.call.Tool + " " + r.effect}] {
 		found = append(found, candidate{rule, -1})
 	}
 	for i := 0; i < len(r.Commands) && len(found) < maxHintCandidates; i++ {
@@ -84,7 +85,7 @@ func (x *hintIndex) candidates(r *reading) []candidate {
 			lookups = append(lookups, lookup{condition: "background"})
 		}
 		for _, under := range lookups {
-			for _, rule := range x.byCommand[under] {
+			for _, rule := range index.rules[under] {
 				if !slices.Contains(found, candidate{rule, i}) {
 					found = append(found, candidate{rule, i})
 				}
@@ -170,7 +171,7 @@ func (a analysed) candidateFields(index int) []field {
 	root, _ := a.root(index)
 	alone := root == 0 && !slices.ContainsFunc(a.Commands[1:], isOutermost)
 	pieces := []field{text("script", a.script)}
-	if !isInQuotes(command) {
+	if !a.isInQuotes(index) {
 		pieces = append(pieces, text("command", a.source(command.Span)))
 	}
 	if rest := a.rest(index); rest != "" {
@@ -193,7 +194,7 @@ func (a analysed) rest(index int) string {
 		return ""
 	}
 	if next := &a.Commands[index+1]; next.Parent == index {
-		if isInQuotes(next) {
+		if a.isInQuotes(index + 1) {
 			return ""
 		}
 		return a.script[next.Span.Start:]
@@ -207,7 +208,8 @@ func (a analysed) rest(index int) string {
 	return ""
 }
 
-// wouldPass judges a suggestion. A tool that asks before a change is still the better tool, but a read that has
+// wouldPass reports whether a suggestion meets no objection that makes it useless.
+// A tool that asks before a change is still the better tool, but a read that has
 // to be approved gains nothing.
 func (h *hearing) wouldPass(s suggestion) (bool, error) {
 	suggested := use{tool: s.rule.Tool, command: &h.judged}
@@ -221,13 +223,13 @@ func (h *hearing) wouldPass(s suggestion) (bool, error) {
 			}
 		}
 	}
-	ruling, _, err := h.rule(suggested)
-	if err != nil {
-		return false, err
+	raised, err := h.gather(suggested)
+	for i, against := range raised {
+		if against.denied || against.asked && h.parties[i].reading.effect == EffectRead {
+			return false, nil
+		}
 	}
-	return !slices.ContainsFunc(ruling.Decisions, func(d Decision) bool {
-		return d.Verdict == Deny || d.Verdict == Ask && d.Effect == EffectRead
-	}), nil
+	return err == nil, err
 }
 
 // example writes a suggestion as a call, with the selection first.

@@ -46,16 +46,15 @@ var hintDefinition = schema.Definition{File: "hint.cue", Name: "#Hints"}
 
 // hintIndex finds the few rules that could match a command, so that the rest cost nothing.
 type hintIndex struct {
-	rules     []*HintRule // by name
-	wholeCall []*HintRule
-	byCommand map[lookup][]*HintRule
+	all   []*HintRule // by name
+	rules map[lookup][]*HintRule
 }
 
 // lookup is a condition that rules are filed under, with one of its values.
 type lookup struct{ condition, value string }
 
 // HintRules lists the built-in hint rules and the operator's, by name. The caller must not change them.
-func (g *Gate) HintRules() []*HintRule { return g.hints.rules }
+func (g *Gate) HintRules() []*HintRule { return g.hints.all }
 
 func loadHints(operators []source) (*hintIndex, error) {
 	builtin, err := embedded(hints.Files, "*.yaml")
@@ -75,7 +74,7 @@ func loadHints(operators []source) (*hintIndex, error) {
 			rule.Name, rule.File, rule.Builtin, rules[name] = name, file.name, isBuiltin, rule
 		}
 	}
-	index := &hintIndex{byCommand: map[lookup][]*HintRule{}}
+	index := &hintIndex{rules: map[lookup][]*HintRule{}}
 	for _, name := range slices.Sorted(maps.Keys(rules)) {
 		faults = append(faults, index.add(rules[name]))
 	}
@@ -111,7 +110,7 @@ func (r *HintRule) problems() (found []string) {
 	if len(r.Match) == 0 || len(r.NoMatch) == 0 {
 		found = append(found, "give at least one example in match and one in noMatch")
 	}
-	if len(r.lookups()) == 0 && r.isAboutACommand() {
+	if len(r.lookups()) == 0 {
 		found = append(found, "say which commands it is about: add entry, program, redirect or background: true to when")
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Call)) {
@@ -138,32 +137,76 @@ func (r *HintRule) isAboutACommand() bool { return len(without(r.When, "tool", "
 // lookups are the values of the rule's most telling condition.
 func (r *HintRule) lookups() (found []lookup) {
 	for _, condition := range []string{"entry", "program", "redirect"} {
-		if values, ok := r.When[condition].([]any); ok {
-			for _, value := range values {
-				found = append(found, lookup{condition, fmt.Sprint(value)})
-			}
+		for _, value := range r.values(condition) {
+			found = append(found, lookup{condition, value})
+		}
+		if found != nil {
 			return found
 		}
 	}
 	if r.When["background"] == true {
 		return []lookup{{condition: "background"}}
 	}
-	return nil
+	if !r.isAboutACommand() {
+		for _, tool := range r.tools() {
+			for _, effect := range r.effects() {
+				found = append(found, lookup{"call", tool + " " + effect})
+			}
+		}
+	}
+	return found
+}
+
+func (r *HintRule) tools() []string { return r.values("tool", "exec", "inspect") }
+
+func (r *HintRule) effects() []string {
+	return r.values("effect", EffectRead, EffectChange, EffectDestructive, EffectWipe)
+}
+
+// values lists what a condition accepts.
+func (r *HintRule) values(condition string, otherwise ...string) []string {
+	listed, ok := r.When[condition].([]any)
+	if !ok {
+		return otherwise
+	}
+	var values []string
+	for _, value := range listed {
+		values = append(values, fmt.Sprint(value))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
 func (x *hintIndex) add(rule *HintRule) error {
-	conditions, err := ast.InterfaceToValue(rule.When)
-	arguments, callErr := ast.InterfaceToValue(rule.Call)
-	if err := errors.Join(err, callErr); err != nil {
+	prepared, err := ast.InterfaceToValue(rule.prepared())
+	if err != nil {
 		return fmt.Errorf("%s: hint %s: %w", rule.File, rule.Name, err)
 	}
-	rule.term = object(has("when", ast.NewTerm(conditions)), has("call", ast.NewTerm(arguments)), texts("carry", rule.Carry))
-	x.rules = append(x.rules, rule)
-	if !rule.isAboutACommand() {
-		x.wholeCall = append(x.wholeCall, rule)
-	}
+	rule.term = ast.NewTerm(prepared)
+	x.all = append(x.all, rule)
 	for _, under := range rule.lookups() {
-		x.byCommand[under] = append(x.byCommand[under], rule)
+		x.rules[under] = append(x.rules[under], rule)
 	}
 	return nil
+}
+
+// prepared is the rule with its defaults filled in and its values sorted by kind, so that matching need not.
+func (r *HintRule) prepared() map[string]any {
+	fixed, sources, required := map[string]any{}, map[string]any{}, []string{}
+	for _, name := range slices.Sorted(maps.Keys(r.Call)) {
+		from, ok := r.Call[name].(map[string]any)
+		if !ok {
+			fixed[name] = r.Call[name]
+			continue
+		}
+		for kind, which := range without(from, "number", "optional") {
+			sources[name] = []any{kind, which, from["number"] == true}
+		}
+		if from["optional"] != true {
+			required = append(required, name)
+		}
+	}
+	return map[string]any{
+		"tools": r.tools(), "effects": r.effects(), "when": without(r.When, "tool", "effect"),
+		"carry": append([]string{}, r.Carry...), "fixed": fixed, "sources": sources, "required": required,
+	}
 }

@@ -85,7 +85,7 @@ func (g *Gate) newHostPolicy(label string, server *registry.Server) (*hostPolicy
 		return list(name, written, func(one string) *ast.Term {
 			term, err := g.entryTerm(one, convert)
 			if err != nil {
-				faults = append(faults, fmt.Errorf("%s: %s: %s entry %q %w", g.registry.Path, label, name, clip(one), err))
+				faults = append(faults, fmt.Errorf("%s: %s: %s entry %q %w", g.registry.Where(server, one), label, name, clip(one), err))
 				return ast.InternedNullTerm
 			}
 			return term

@@ -46,7 +46,7 @@ func (a analysed) source(span shell.Span) string {
 // stand in.
 func (a analysed) quote(index int) string {
 	command := &a.Commands[index]
-	if !isInQuotes(command) {
+	if !a.isInQuotes(index) {
 		return clip(a.source(command.Span))
 	}
 	var words strings.Builder
@@ -61,16 +61,20 @@ func (a analysed) quote(index int) string {
 
 func isOutermost(command shell.Command) bool { return command.Parent < 0 }
 
-// isInQuotes reports a command whose words all lie within one word of its wrapper, as with sh -c.
-func isInQuotes(command *shell.Command) bool {
-	return command.Parent >= 0 && len(command.Words) > 1 && command.Words[0].Span == command.Words[1].Span
+// isInQuotes reports a command that lies within a word of its wrapper, as with sh -c, and so has that word's span.
+func (a analysed) isInQuotes(index int) bool {
+	command := &a.Commands[index]
+	return command.Parent >= 0 && len(command.Words) > 0 && command.Words[0].Span == command.Span &&
+		a.source(command.Span) != command.Words[0].Text
 }
 
-// quoteAction is the action's command, or only the offending part if the command is too long to show whole.
+// quoteAction is the action's command, or only the offending part if the command is too long to show whole or the
+// detail speaks of that part, as in "is not known until run time".
 func (a analysed) quoteAction(action *shell.Action) string {
 	part := clip(a.source(action.Span))
+	ofPart := strings.HasPrefix(action.Detail, "is ")
 	if action.Command >= 0 {
-		if whole := a.quote(action.Command); whole != "" && (part == "" || len(whole) <= maxQuote) {
+		if whole := a.quote(action.Command); whole != "" && (part == "" || len(whole) <= maxQuote && !ofPart) {
 			return whole
 		}
 	}
@@ -83,6 +87,18 @@ func (a analysed) quoteAction(action *shell.Action) string {
 	return clip(a.script)
 }
 
+// maxTellingWords is as far into a command as a subcommand is likely to be.
+const maxTellingWords = 8
+
+// telling gives the first words of a command that the catalogue lacks, which are all there is to go by.
+func (a analysed) telling(action *shell.Action) []shell.Word {
+	if action.Kind != shell.KindUncatalogued || action.Command < 0 {
+		return nil
+	}
+	words := a.Commands[action.Command].Words
+	return words[:min(len(words), maxTellingWords)]
+}
+
 func spanField(span shell.Span) field {
 	return has("span", ast.ArrayTerm(ast.InternedTerm(span.Start), ast.InternedTerm(span.End)))
 }
@@ -92,8 +108,9 @@ func (a analysed) actionsField() field {
 		return object(
 			text("kind", action.Kind), number("command", action.Command),
 			text("path", action.Path), flag("path_known", action.PathKnown), flag("recursive", action.Recursive),
+			flag("glob", strings.ContainsAny(strings.ReplaceAll(action.Path, shell.UnknownPart, ""), "*?[")),
 			text("host", action.Host), text("detail", action.Detail), text("remedy", action.Remedy),
-			text("text", a.quoteAction(&action)), spanField(action.Span),
+			list("words", a.telling(&action), wordTerm), text("text", a.quoteAction(&action)), spanField(action.Span),
 		)
 	})
 }

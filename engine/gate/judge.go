@@ -51,7 +51,11 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 	}
 	defer h.close()
 
-	ruling, withheld, err := h.rule(h.asMade())
+	raised, err := h.gather(h.asMade())
+	if err != nil {
+		return nil, err
+	}
+	ruling, withheld, err := h.rule(raised)
 	if err != nil {
 		return nil, err
 	}
@@ -130,20 +134,27 @@ func (g *Gate) hear(ctx context.Context, call Call, servers []*registry.Server) 
 	return h, nil
 }
 
-// rule gathers every objection to a use and has Rego turn them into verdicts.
-func (h *hearing) rule(u use) (ruling *Ruling, withheld bool, err error) {
-	ruling = &Ruling{Decisions: make([]Decision, len(h.parties))}
-	tallies := make([]*ast.Term, len(h.parties))
+// gather collects each server's objections to a use.
+func (h *hearing) gather(u use) ([]objections, error) {
+	raised := make([]objections, len(h.parties))
 	shared := map[sharedQuestion]objections{}
 	for i, p := range h.parties {
-		raised, err := h.objectionsOf(p, u, shared)
-		if err != nil {
-			return nil, false, err
+		var err error
+		if raised[i], err = h.objectionsOf(p, u, shared); err != nil {
+			return nil, err
 		}
-		ruling.Decisions[i] = Decision{Server: p.server, Effect: p.reading.effect, Reasons: slices.Clip(raised.reasons)}
+	}
+	return raised, nil
+}
+
+// rule has Rego turn objections into verdicts.
+func (h *hearing) rule(raised []objections) (ruling *Ruling, withheld bool, err error) {
+	ruling = &Ruling{Decisions: make([]Decision, len(h.parties))}
+	tallies := make([]*ast.Term, len(h.parties))
+	for i, p := range h.parties {
+		ruling.Decisions[i] = Decision{Server: p.server, Effect: p.reading.effect, Reasons: slices.Clip(raised[i].reasons)}
 		tallies[i] = object(
-			text("tier", p.server.Tier), text("effect", p.reading.effect),
-			number("denials", raised.denials), number("questions", raised.questions),
+			text("tier", p.server.Tier), text("effect", p.reading.effect), flag("denied", raised[i].denied), flag("asked", raised[i].asked),
 		)
 	}
 	answer, err := h.ask(h.gate.rules.ruling, object(has("servers", ast.ArrayTerm(tallies...)), number("batch", h.call.Batch)))

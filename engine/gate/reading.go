@@ -2,6 +2,8 @@ package gate
 
 import (
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"postern/engine/shell"
 )
 
 // reading is what a script does in one setting, whichever server that is on.
@@ -24,6 +26,13 @@ func (h *hearing) read(s setting) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
+	if h.judged.PTY && h.judged.Stdin != "" {
+		// A pager, for one, runs what is typed after a "!".
+		facts.Actions = append(facts.Actions, shell.Action{
+			Kind: shell.KindHidden, Command: -1, Remedy: "leave out pty",
+			Detail: "gets stdin as keystrokes at a terminal, where a program may take them for commands",
+		})
+	}
 	r := &reading{analysed: analysed{h.judged.Script, facts}, setting: s}
 	if h.call.Command.Script != h.judged.Script {
 		if facts, err = h.gate.analyze(h.call.Command.script(s)); err != nil {
@@ -33,10 +42,7 @@ func (h *hearing) read(s setting) (*reading, error) {
 	r.private, r.simple = facts.Private, facts.Simple
 
 	r.actions = r.actionsField()
-	r.effectsInput = object(
-		has("shell", object(r.actions)),
-		has("call", object(flag("pty", h.judged.PTY), flag("stdin", h.judged.Stdin != ""))),
-	)
+	r.effectsInput = object(has("shell", object(r.actions)))
 	summary, err := h.ask(h.gate.rules.effects, r.effectsInput)
 	if err != nil {
 		return nil, err

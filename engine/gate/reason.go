@@ -40,15 +40,15 @@ const (
 
 // objections is what a set of rules has against a call.
 type objections struct {
-	denials, questions int
-	reasons            []Reason
+	denied, asked bool
+	reasons       []Reason
 }
 
 func (o objections) plus(other objections) objections {
 	if len(o.reasons) == 0 {
 		return other
 	}
-	return objections{o.denials + other.denials, o.questions + other.questions, slices.Concat(o.reasons, other.reasons)}
+	return objections{o.denied || other.denied, o.asked || other.asked, slices.Concat(o.reasons, other.reasons)}
 }
 
 // readObjections reads {"deny": set, "ask": set}. A member that is only a message gets the default rule name.
@@ -61,7 +61,7 @@ func readObjections(answer *ast.Term, defaultRule string) (objections, error) {
 	if err != nil {
 		return objections{}, err
 	}
-	return objections{len(denials), len(questions), append(abridge(denials), abridge(questions)...)}, nil
+	return objections{len(denials) > 0, len(questions) > 0, append(abridge(denials), abridge(questions)...)}, nil
 }
 
 func readReasons(answer *ast.Term, name, defaultRule string) ([]Reason, error) {

@@ -201,8 +201,8 @@ kubectl:
       - kubectl get --raw /api/v1/nodes/n/proxy/run
       - kubectl cluster-info dump --output-directory=/tmp/d
       - kubectl exec api -- touch /tmp/x
-    destructive:
       - kubectl get secret db -o yaml
+    destructive:
       - kubectl delete namespace prod
       - kubectl delete -f app.yaml
       - kubectl delete pods --all
@@ -242,8 +242,8 @@ oc:
         prune: {does: destroy, why: deletes objects from the cluster, operands: text...}
   examples:
     read: [oc get pods, oc whoami, oc adm top nodes]
-    change: [oc project prod]
-    destructive: [oc delete project prod, oc whoami -t]
+    change: [oc project prod, oc whoami -t]
+    destructive: [oc delete project prod]
 
 k3s:
   does: read

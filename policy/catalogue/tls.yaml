@@ -180,8 +180,8 @@ gpg gpg2:
   operands: read...
   examples:
     read: [gpg --list-keys --keyid-format long, gpg --verify app.sig app.tar]
-    change: [gpg --import key.asc, gpg --export -o keys.gpg, gpg -k --import key.asc]
-    destructive: [gpg --delete-secret-keys ABCD1234, gpg --export-secret-keys]
+    change: [gpg --import key.asc, gpg --export -o keys.gpg, gpg -k --import key.asc, gpg --export-secret-keys]
+    destructive: [gpg --delete-secret-keys ABCD1234]
 
 update-ca-certificates update-ca-trust:
   does: change

@@ -33,14 +33,14 @@ hints:
   find-files:
     tool: files
     why: files lists sizes and owners
-    when: {program: [ls], options: {-l: true, --sort: [size, "time*"]}, alone: true}
+    when: {program: [ls], options: {-R: true, --sort: [size, "time*"]}, alone: true}
     call: {action: list, path: {operand: 0}}
     match:
-      - {command: ls -l --sort=size /srv, call: {action: list, path: /srv}}
+      - {command: ls -R --sort=size /srv, call: {action: list, path: /srv}}
     noMatch:
-      - {command: ls -l --sort=none /srv}
+      - {command: ls -R --sort=none /srv}
       - {command: ls --sort=size /srv}
-      - {command: ls -l --sort=size /srv | wc -l}
+      - {command: ls -R --sort=size /srv | wc -l}
 
   background:
     tool: exec
@@ -50,7 +50,7 @@ hints:
     match:
       - {command: nohup ./build.sh 'a b' &, call: {command: ./build.sh 'a b', detach: true}}
     noMatch:
-      - {command: nohup ./build.sh}
+      - {command: timeout 9 ./build.sh}
       - {command: ./build.sh &}
 
   sleep-loop:
