@@ -15,9 +15,9 @@ verdicts := [verdict |
 ]
 
 # A change runs on all of the servers or on none.
-_withheld := false if {
-	{verdict | some verdict in verdicts} == {"allow"}
-} else := true
+default _withheld := true
+
+_withheld := false if {verdict | some verdict in verdicts} == {"allow"}
 
 # How many servers a change runs on at a time. Zero is all at once.
 _batch := 1 if {
