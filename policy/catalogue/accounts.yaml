@@ -2,6 +2,7 @@
 
 who w users groups logname pinky:
   does: read
+  env: "*"
   anyArgs: true
   examples:
     read: [who -b, w, groups "$u"]
@@ -53,7 +54,11 @@ getent:
   globals: -i|--no-idn
   commands:
     passwd group initgroups services protocols rpc netgroup aliases ethers: {does: read, operands: text...}
-    hosts ahosts ahostsv4 ahostsv6 networks: {does: read, operands: host...} # a name is sent to DNS
+    hosts ahosts ahostsv4 ahostsv6 networks: # a name is sent to DNS
+      does: read
+      operands: host...
+      when:
+        - {any: "*/*", does: send, why: looks up a name}
     shadow gshadow: {does: secret, why: prints password hashes, operands: text...}
   examples:
     read: [getent passwd root, getent group, getent hosts localhost]

@@ -614,6 +614,8 @@ showmount:
   help: -h --help -v --version
   options: -a|--all -d|--directories -e|--exports --no-headers
   operands: host
+  when:
+    - &no-such-host {any: "*/*", does: send, why: looks up a name}
   examples:
     read: [showmount -e, showmount -e localhost]
     change: [showmount -e example.com]
@@ -622,6 +624,7 @@ rpcinfo:
   does: read
   options: -p -s -m
   operands: host
+  when: [*no-such-host]
   examples:
     read: [rpcinfo -p]
     change: [rpcinfo -d 100003 3]

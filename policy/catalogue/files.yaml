@@ -2,12 +2,14 @@
 
 basename dirname pathchk which whereis:
   does: read
+  env: "*"
   anyArgs: true
   examples:
     read: [basename "$f" .log, dirname $0, which -a python3, whereis nginx]
 
 readlink realpath namei mountpoint fincore filefrag:
   does: read
+  env: "*"
   anyArgs: true
   operands: list...
   examples:

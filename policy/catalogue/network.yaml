@@ -121,6 +121,7 @@ ss:
 
 netstat:
   does: read
+  env: "*"
   help: -h --help -V --version
   # On the BSDs -z and -Z reset counters, so the options are listed.
   options: >-
@@ -309,15 +310,18 @@ ping ping4 ping6:
   help: -h -V
   options: -4 -6 -a -A -B -c= -C -d -D -H -i= -I= -L -M= -n -O -q -Q= -r -R -s= -S= -t= -U -v -w= -W= -f!change
   operands: host...
+  when:
+    - &not-a-host {any: "*/*", does: send, why: looks up a name} # the host role would take it for a socket or a URL
   examples:
     read: [ping -c 1 localhost, ping -c3 -W1 127.0.0.1]
-    change: [ping -c 1 example.com, ping -c 1 "$h", ping -f localhost]
+    change: [ping -c 1 example.com, ping -c 1 "$h", ping -f localhost, ping /x.example.com]
 
 traceroute traceroute6 tracepath tracepath6:
   does: read
   help: --help -V --version
   options: -4 -6 -n -I -T -U -F -b -m|--max-hops= -f|--first= -p|--port= -q|--queries= -w|--wait=
   operands: host text
+  when: [*not-a-host]
   examples:
     read: [traceroute -n 127.0.0.1]
     change: [traceroute example.com]
@@ -329,6 +333,7 @@ mtr:
     -4 -6 -r|--report -w|--report-wide -j|--json -C|--csv -x|--xml -n|--no-dns -b|--show-ips -c|--report-cycles=
     -i|--interval= -m|--max-ttl= -u|--udp -T|--tcp -P|--port=
   operands: host
+  when: [*not-a-host]
   examples:
     read: [mtr -rnc 3 localhost]
     change: [mtr -r example.com]
@@ -379,6 +384,7 @@ nc netcat ncat:
   operands: host text...
   when:
     - {option: -z, does: read}
+    - *not-a-host
   examples:
     read: [nc -zv localhost 5432, nc -z -w 1 127.0.0.1 80]
     change: [nc localhost 6379, nc -z example.com 443, nc -l 8080]

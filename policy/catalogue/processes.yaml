@@ -8,6 +8,7 @@ top:
 
 pgrep pidof pidwait pstree pwdx prtstat pslog:
   does: read
+  env: "*"
   anyArgs: true
   examples:
     read: [pgrep -af "$name", pidof nginx, pstree -p $pid]

@@ -1,10 +1,17 @@
 # The kernel, hardware, clocks, schedulers, logs, security modules and terminals.
 
-arch nproc hostid getconf printenv tty locale lsb_release lsmod lscpu lsmem lsusb lsscsi runlevel:
+arch nproc hostid printenv tty:
+  does: read
+  env: "*"
+  anyArgs: true
+  examples:
+    read: [nproc --all, printenv "$name", APP=1 printenv APP]
+
+getconf locale lsb_release lsmod lscpu lsmem lsusb lsscsi runlevel:
   does: read
   anyArgs: true
   examples:
-    read: [nproc --all, getconf PAGE_SIZE, printenv "$name", lsb_release -a, lscpu -e, lsmod, locale -a, lsusb -t]
+    read: [getconf PAGE_SIZE, lsb_release -a, lscpu -e, lsmod, locale -a, lsusb -t]
 
 getenforce sestatus selinuxenabled getsebool matchpathcon seinfo sesearch aa-status apparmor_status aa-enabled:
   does: read
@@ -20,6 +27,7 @@ modinfo zdump acpi virt-what clear tput infocmp:
 
 hostname:
   does: read
+  env: "*"
   help: -h --help -V --version
   options: >-
     -a|--alias -A|--all-fqdns -d|--domain -f|--fqdn|--long -i|--ip-address -I|--all-ip-addresses -s|--short
@@ -60,6 +68,7 @@ dircolors:
 
 sysctl:
   does: read
+  env: "*"
   help: -h --help -V --version
   options: >-
     -a|-A|-X|--all -n|--values -N|--names -e|--ignore -q|--quiet -b|--binary --deprecated -r|--pattern=
@@ -427,6 +436,7 @@ ntpq:
   operands: host...
   when:
     - {option: -p, unless: -c, does: read}
+    - {any: "*/*", does: send, why: looks up a name}
     - option: -c=peers|pe|lpeers|opeers|apeers|as|associations|rv|readvar|rl|sysinfo|sysstats|kerninfo|iostats|version
       does: read
   examples:

@@ -2,6 +2,7 @@
 
 tac:
   does: read
+  env: "*"
   anyArgs: true
   options: -s|--separator=
   operands: read...
@@ -10,6 +11,7 @@ tac:
 
 nl:
   does: read
+  env: "*"
   anyArgs: true
   options: >-
     -b|--body-numbering= -d|--section-delimiter= -f|--footer-numbering= -h|--header-numbering= -i|--line-increment=
@@ -20,6 +22,7 @@ nl:
 
 paste join comm column fold fmt rev expand unexpand pr tsort look colcrt ul:
   does: read
+  env: "*"
   anyArgs: true
   operands: read... # an option's value counts as a file too, which errs on the safe side
   examples:
@@ -28,12 +31,14 @@ paste join comm column fold fmt rev expand unexpand pr tsort look colcrt ul:
 
 col colrm numfmt factor yes cal ncal getopt mcookie:
   does: read
+  env: "*"
   anyArgs: true
   examples:
     read: [numfmt --to=iec "$n", cal -3, yes | head -3, col -b]
 
 od hexdump hd:
   does: read
+  env: "*"
   anyArgs: true
   operands: encode...
   examples:
@@ -41,6 +46,7 @@ od hexdump hd:
 
 xxd:
   does: read
+  env: "*"
   # It looks at the first letter of an option only, so what seems a bundle is not one.
   syntax: single-dash ordered
   help: -h -help --help -v -version --version
@@ -60,16 +66,25 @@ strings:
   examples:
     read: [strings -n 8 "$f"]
 
-md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum shasum md5 sha1 sha256 sha512 xxhsum b3sum:
+md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum md5 sha1 sha256 sha512 xxhsum b3sum:
   does: read
+  env: "*"
   anyArgs: true
   operands: list... # they print digests, never contents
   examples:
     read: [md5sum *, sha256sum -c SHA256SUMS, cksum "$f"]
     change: [sha256sum x > x.sha256]
 
+shasum:
+  does: read
+  anyArgs: true
+  operands: list...
+  examples:
+    read: [shasum -a 256 "$f"]
+
 shuf:
   does: read
+  env: "*"
   syntax: abbrev
   help: --help --version
   options: >-
@@ -131,6 +146,7 @@ sponge:
 
 diff:
   does: read
+  env: "*"
   anyArgs: true
   options: >-
     -r|--recursive -C= -U= -W|--width= -F|--show-function-line= -L|--label= -x|--exclude= -X|--exclude-from=read
@@ -143,6 +159,7 @@ diff:
 
 cmp:
   does: read
+  env: "*"
   anyArgs: true
   options: -i|--ignore-initial= -n|--bytes=
   operands: encode...
