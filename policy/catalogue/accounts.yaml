@@ -189,3 +189,18 @@ klist:
   operands: text
   examples:
     read: [klist -e]
+
+utmpdump:
+  does: read
+  help: -h --help -V --version
+  options: -f|--follow -o|--output=output
+  operands: read
+  examples:
+    read: [utmpdump /var/log/wtmp]
+    change: [utmpdump -r -o /var/log/wtmp dump]
+
+ac lastcomm:
+  does: read
+  anyArgs: true
+  examples:
+    read: [ac -p, lastcomm root]

@@ -235,10 +235,10 @@ unzip:
   # After the archive's name, an option is a member's name. A second dash cancels the option that follows it.
   syntax: ordered no-dashdash
   help: -h -hh --help
-  options: -l -t -p -c -v -z -q -a -C -L -U -W -o -n -j -P= -d=write
+  options: -l -t -p -c -v -z -q -a -C -L -U -W -o -n -j -P= -d=write -Z -1 -2
   operands: read text...
   when:
-    - {option: -l -t -p -c -v -z, does: read}
+    - {option: -l -t -p -c -v -z -Z, does: read}
     - {any: -d*, does: change, why: names a directory to extract into}
   examples:
     read: [unzip -l x.zip, unzip -p x.zip META-INF/MANIFEST.MF, unzip -tq x.zip]
@@ -299,6 +299,18 @@ cpio:
   examples:
     read: [cpio -itv < x.cpio, cpio -t -F x.cpio]
     change: [cpio -idm < x.cpio, ls | cpio -o, cpio -t -F host:x]
+
+jar:
+  does: change
+  why: writes an archive, or the files in one
+  help: --help --version
+  operands: text read text...
+  when:
+    - {match: tf|tvf|tfv * ..., does: read}
+    - {any: "@*", does: change, why: takes options from a file}
+  examples:
+    read: [jar tf app.jar]
+    change: [jar xf app.jar]
 
 ar:
   does: change

@@ -165,8 +165,8 @@ parted:
     - {option: -l, count: 0, does: read}
     - {match: "* print|p", does: read}
     - {match: "* print|p free|all|list|devices", does: read}
-    - {match: "* unit|u s|B|kB|MB|GB|TB|KiB|MiB|GiB|TiB|%|cyl|chs|compact print|p", does: read}
-    - {match: "* unit|u s|B|kB|MB|GB|TB|KiB|MiB|GiB|TiB|%|cyl|chs|compact print|p free|all|list", does: read}
+    - {match: "* unit|u <name>|% print|p", does: read}
+    - {match: "* unit|u <name>|% print|p free|all|list", does: read}
     - {match: "* align-check min|minimal|opt|optimal 1|2|3|4|5|6|7|8|9", does: read}
     - {count: 0-1, unless: -l, does: destroy, why: edits a partition table by commands on standard input}
     - {any: rm*, does: destroy, why: deletes a partition}
@@ -405,7 +405,7 @@ mdadm:
   help: -h --help --help-options -V --version
   options: >-
     -D|--detail -E|--examine -Q|--query -X|--examine-bitmap --examine-badblocks --detail-platform -s|--scan -b|--brief
-    -v|--verbose -Y|--export -t|--test -C|--create!destroy -B|--build!destroy --zero-superblock!destroy
+    --misc -v|--verbose -Y|--export -t|--test -C|--create!destroy -B|--build!destroy --zero-superblock!destroy
   operands: list...
   when:
     - {option: -D -E -Q -X --examine-badblocks --detail-platform, does: read}

@@ -235,3 +235,11 @@ pv:
   examples:
     read: [pv x | wc -l]
     change: [pv -P pidfile x, pv -o out x]
+
+duf dust:
+  does: read
+  help: --help --version
+  options: --all --json --inodes
+  operands: list...
+  examples:
+    read: [duf --all, dust /var]

@@ -6,7 +6,8 @@ iptables ip6tables iptables-legacy ip6tables-legacy iptables-nft ip6tables-nft:
   help: -h --help -V --version
   options: >-
     -L|--list=? -S|--list-rules=? -C|--check= -t|--table= -n|--numeric -v|--verbose -x|--exact
-    --line-numbers|--line-number|--line -w|--wait=? -4|--ipv4 -6|--ipv6 -p|--protocol= -s|--source= -d|--destination=
+    --line-numbers|--line-number|--line-num|--line -w|--wait=? -4|--ipv4 -6|--ipv6
+    -p|--protocol= -s|--source= -d|--destination=
     -i|--in-interface= -o|--out-interface= -j|--jump= -m|--match= --dport|--destination-port= --sport|--source-port=
     --dports= --state= --ctstate= --comment= -A|--append=!change -I|--insert=!change -D|--delete=!change
     -Z|--zero=?!change -F|--flush=?!change -P|--policy=!change

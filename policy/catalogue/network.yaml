@@ -41,7 +41,7 @@ ip:
     r[oute]:
       does: read
       commands:
-        s[how] l[ist] ls[t] g[et] help: *shows
+        s[how] l[ist] ls[t] g[et] save help: *shows
         a[dd] change replace append prepend d[elete] restore: change
         f[lush]:
           does: destroy
@@ -229,6 +229,22 @@ ethtool:
   examples:
     read: [ethtool eth0, ethtool -S eth0, ethtool -k eth0]
     change: [ethtool -K eth0 gro off, ethtool -s eth0 speed 100, ethtool -w eth0 data out]
+
+mii-tool:
+  does: read
+  help: -V --version
+  options: -v|--verbose -w|--watch
+  operands: text...
+  examples:
+    read: [mii-tool -v eth0]
+    change: [mii-tool -r eth0]
+
+lldpctl:
+  does: read
+  options: -f= -a -d
+  operands: text...
+  examples:
+    read: [lldpctl -f json]
 
 iw:
   does: change

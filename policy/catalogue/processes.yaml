@@ -39,6 +39,7 @@ htop btop nmon glances:
 
 pidstat:
   does: read
+  plainVariables: true
   syntax: no-dashdash
   help: --help
   # Some of these take the next word only sometimes, so all are flags and their values are operands.
@@ -180,6 +181,55 @@ prlimit:
   examples:
     read: [prlimit --pid 123, prlimit -p 123 --nofile, prlimit --nofile=64 ls]
     change: [prlimit -p 123 --nofile=4096, prlimit -p 123 --nofile --nofile=1, prlimit touch x]
+
+choom:
+  does: read
+  help: -h --help -V --version
+  options: -p|--pid= -n|--adjust=!change
+  operands: command
+  examples:
+    read: [choom -p 123]
+    change: [choom -p 123 -n 500]
+
+runcon:
+  does: change
+  why: runs a command in another security context
+  help: --help --version
+  options: -c|--compute -t|--type= -u|--user= -r|--role= -l|--range=
+  operands: text/-c/-t/-u/-r/-l command
+  when:
+    - {count: 0, does: read}
+  examples:
+    read: [runcon]
+    change: [runcon -t app_t ls]
+    destructive: [runcon -t app_t rm -r x]
+
+cgexec:
+  does: change
+  why: runs a command in a control group
+  options: -g= --sticky
+  operands: command
+  examples:
+    change: ["cgexec -g cpu:app ls"]
+    destructive: ["cgexec -g cpu:app rm -r x"]
+
+script:
+  does: change
+  why: records a terminal session
+  help: -h --help -V --version
+  options: -a|--append -e|--return -f|--flush -q|--quiet -c|--command=shell
+  operands: output
+  stdin: shell/-c
+  examples:
+    change: [script -qc ls log]
+    destructive: [script -qc 'rm -r x' /dev/null]
+
+parallel:
+  does: hidden
+  why: builds commands from its input and runs them in a shell
+  help: -h --help -V --version
+  examples:
+    destructive: [ls | parallel rm]
 
 numactl:
   does: read

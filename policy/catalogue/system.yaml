@@ -557,6 +557,12 @@ auditctl:
     read: [auditctl -l, auditctl -s]
     change: [auditctl -w /etc/passwd -p wa, auditctl -D]
 
+uuidparse:
+  does: read
+  anyArgs: true
+  examples:
+    read: [uuidparse "$id"]
+
 uuidgen:
   does: read
   help: -h --help -V --version
@@ -574,6 +580,7 @@ tmux:
   commands:
     list-sessions ls list-clients lsc list-buffers lsb: read
     list-windows lsw list-panes lsp has-session has: {does: read, options: -a -s -t=}
+    show-options show show-window-options showw: {does: read, options: -A -g -p -q -s -v -w -t=}
     capture-pane capturep:
       does: change
       why: fills a paste buffer

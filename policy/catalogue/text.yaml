@@ -202,6 +202,30 @@ patch:
     read: [patch --dry-run -p1 -i fix.patch]
     change: [patch -p1 < fix.patch, patch --dry-run -o out x fix.patch]
 
+ptx:
+  does: read
+  help: --help --version
+  options: -A|--auto-reference -f|--ignore-case -r|--references -R|--right-side-refs -O -T -g|--gap-size= -w|--width=
+  operands: read...
+  examples:
+    read: [ptx -f a b]
+    change: [ptx -G in out]
+
+pcregrep pcre2grep:
+  does: read
+  help: --help -V --version
+  options: >-
+    -e|--regexp= -f|--file=read -A= -B= -C= -c -F -H -h -i -L -l -M|--multiline -n -o=? -q -r|--recursive -s -u -v -w -x
+    --color=? --include= --exclude=
+  operands: text/-e/-f read...
+  recursive: -r
+  when:
+    - {any: "*(?C*", does: hidden, why: has a pattern that can run a program}
+    - {option: "-f -e=*(?C*", does: hidden, why: has a pattern that can run a program}
+  examples:
+    read: [pcregrep -M 'a\nb' x]
+    destructive: ["pcre2grep '(?C\"/bin/id\")' x"]
+
 rg:
   does: read
   help: -h --help -V --version
