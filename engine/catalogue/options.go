@@ -284,7 +284,8 @@ func (p *parser) takeExec() {
 			p.next++
 			break
 		}
-		couldEnd := !arg.Known && (arg.Splits || arg.Text == "" || strings.ContainsAny(arg.Text[:1], ";+{"))
+		couldEnd := !arg.Known && (arg.Splits || arg.Text == "" || strings.ContainsAny(arg.Text[:1], ";+{")) ||
+			arg.Text == "+" // busybox ends at any plus
 		switch {
 		case couldEnd && arg.plural():
 			p.doubt(UnknownWord, p.next)

@@ -237,7 +237,9 @@ func (ps patterns) match(arg Arg) truth {
 		switch {
 		case pattern == "<name>" && arg.Known:
 			result = max(result, truthOf(isPlainName(arg.Text)))
-		case pattern == "<name>":
+		case pattern == "<lines>" && arg.Known:
+			result = max(result, truthOf(strings.ContainsAny(arg.Text, "\r\n")))
+		case pattern == "<name>" || pattern == "<lines>":
 			result = max(result, maybe)
 		case arg.Known:
 			result = max(result, truthOf(matchStars(pattern, arg.Text)))

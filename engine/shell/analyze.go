@@ -27,11 +27,12 @@ var errTooComplex = errors.New("the command expands to too much to be judged; " 
 
 // analyzer holds what is common to the whole of one analysis.
 type analyzer struct {
-	catalogue *catalogue.Catalogue
-	facts     *Facts
-	work      int // what is left
-	err       error
-	pipelines int
+	catalogue   *catalogue.Catalogue
+	facts       *Facts
+	work        int // what is left
+	err         error
+	pipelines   int
+	sideOutputs int // how many >(...) have been seen, which print to the output of the command around them
 
 	exports  []export
 	programs []*catalogue.Program // those that the exports reach
@@ -45,6 +46,7 @@ type analyzer struct {
 type source struct {
 	text    string
 	dialect string
+	whole   bool  // it is all that a shell runs, unlike the text of an eval
 	within  *Span // where nested text is in the script
 }
 
@@ -60,6 +62,7 @@ type scope struct {
 	redirects       []Redirect
 	env             []export // from NAME=value before the commands around this one
 	pipeline, stage int
+	piped           *syntax.Stmt // the statement of that stage
 	loops, depth    int
 	background      bool
 	tested          bool // a failure here does not end the script, even under set -e
@@ -78,7 +81,7 @@ func Analyze(c *catalogue.Catalogue, script Script) (*Facts, error) {
 		facts:     &Facts{Commands: make([]Command, 0, 4)},
 		work:      baseWork + workPerByte*(len(script.Text)+min(len(script.Stdin), MaxScriptBytes)),
 	}
-	s := scope{analyzer: a, src: &source{text: script.Text, dialect: dialect}, parent: -1, stdin: &input{}}
+	s := scope{analyzer: a, src: &source{text: script.Text, dialect: dialect, whole: true}, parent: -1, stdin: &input{}}
 	if dialect == DialectNone {
 		s.src.dialect = DialectSh
 	}
@@ -99,7 +102,7 @@ func Analyze(c *catalogue.Catalogue, script Script) (*Facts, error) {
 		return nil, a.err
 	}
 	plain := s.plainWords(file)
-	if dialect == DialectNone && (plain == nil || strings.ContainsAny(strings.TrimSpace(script.Text), "\n;#")) {
+	if dialect == DialectNone && (plain == nil || strings.ContainsAny(strings.TrimSpace(script.Text), "\n;#'\"\\")) {
 		s.hide(Span{0, len(script.Text)}, "is more than plain words, and this host has no shell to read it",
 			"send one line of plain words")
 	}

@@ -30,7 +30,7 @@ func analyze(t testing.TB, script shell.Script) *shell.Facts {
 	t.Helper()
 	facts, err := shell.Analyze(programs(t), script)
 	if err != nil {
-		t.Fatalf("%q: %v", script.Text, err)
+		t.Fatalf("%.200q: %v", script.Text, err)
 	}
 	return facts
 }
@@ -61,39 +61,51 @@ func changes(facts *shell.Facts) string {
 	return brief(facts, func(action shell.Action) bool { return !onlyLooks(action) })
 }
 
-// TestCases runs testdata/cases.txt. A line "= ACTIONS" gives what every script below it must report besides
-// reads, and "~ KIND" one kind that must be among them. In a script, ⏎ is a line break and ␍ a carriage return,
-// and a leading "sh: " or "none: " is the dialect.
-func TestCases(t *testing.T) {
-	t.Parallel()
+type testCase struct {
+	line   int
+	script shell.Script
+	want   string
+	among  bool
+}
+
+// readCases reads testdata/cases.txt. A line "= ACTIONS" gives what every script below it must report besides
+// reads, and "~ ACTION" one that must be among them. In a script, ⏎ is a line break and ␍ a carriage return, and a
+// leading "sh: " or "none: " is the dialect.
+func readCases(t testing.TB) (cases []testCase) {
 	text, err := os.ReadFile("testdata/cases.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := ""
-	for i, line := range strings.Split(string(text), "\n") {
-		switch {
+	var c testCase
+	for line := range strings.SplitSeq(string(text), "\n") {
+		switch c.line++; {
 		case line == "" || strings.HasPrefix(line, "# "):
-			continue
 		case line == "=" || strings.HasPrefix(line, "= ") || strings.HasPrefix(line, "~ "):
-			want = line
-			continue
+			c.want, c.among = strings.TrimSpace(line[1:]), line[0] == '~'
+		default:
+			c.script = shell.Script{Text: strings.NewReplacer("⏎", "\n", "␍", "\r").Replace(line)}
+			if dialect, rest, _ := strings.Cut(c.script.Text, ": "); dialect == shell.DialectSh || dialect == shell.DialectNone {
+				c.script.Dialect, c.script.Text = dialect, rest
+			}
+			cases = append(cases, c)
 		}
-		script := shell.Script{Text: strings.NewReplacer("⏎", "\n", "␍", "\r").Replace(line)}
-		if dialect, rest, _ := strings.Cut(script.Text, ": "); dialect == shell.DialectSh || dialect == shell.DialectNone {
-			script.Dialect, script.Text = dialect, rest
-		}
+	}
+	return cases
+}
+
+func TestCases(t *testing.T) {
+	t.Parallel()
+	for _, c := range readCases(t) {
 		got := "error"
-		facts, err := shell.Analyze(programs(t), script)
+		facts, err := shell.Analyze(programs(t), c.script)
 		if err == nil {
 			got = changes(facts)
 		}
-		expected := strings.TrimSpace(want[1:])
-		among := want[0] == '~' && slices.ContainsFunc(strings.Fields(got), func(item string) bool {
-			return item == expected || strings.HasPrefix(item, expected+":")
+		among := c.among && slices.ContainsFunc(strings.Fields(got), func(item string) bool {
+			return item == c.want || strings.HasPrefix(item, c.want+":")
 		})
-		if got != expected && !among {
-			t.Errorf("cases.txt:%d: %s\n\tgot %q (%v), want %s", i+1, line, got, err, want)
+		if got != c.want && !among {
+			t.Errorf("cases.txt:%d: %q reports %q (error: %v), want %q", c.line, c.script.Text, got, err, c.want)
 		}
 	}
 }

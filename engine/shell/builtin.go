@@ -54,25 +54,14 @@ func (s scope) changeDirectory(inv *invocation) []value {
 		args = args[1:]
 	}
 	arrived := unknownDir
+	s.shell.visited = union(s.shell.visited, s.shell.get(cwdKey))
 	switch {
 	case len(args) == 0 && inv.name == "cd":
 		arrived = homeDir
-	case len(args) == 1 && inv.name != "popd" && !args[0].mayStartWithDash() && !args[0].has(splits) && !args[0].mayStartWith("+"):
-		arrived = s.directories(args[0].value)
-	case len(args) == 1 && args[0].has(homed):
+	case len(args) == 1 && inv.name != "popd" && !strings.HasPrefix(args[0].text, "-") && !strings.HasPrefix(args[0].text, "+"):
 		arrived = s.directories(args[0].value)
 	default:
-		// It may go back to any directory that it has been in, or nowhere.
-		s.spend(len(s.shell.trail) / 8)
-		arrived = union(s.shell.get(cwdKey), arrived)
-		for _, c := range s.shell.trail {
-			if c.name == cwdKey {
-				arrived = union(arrived, c.old)
-			}
-		}
-		if len(args) == 1 && !args[0].known() && inv.name == "cd" {
-			arrived = unknownDir
-		}
+		arrived = union(s.shell.visited, arrived) // it may go back to where it has been
 	}
 	s.shell.set(cwdKey, union(s.shell.get(cwdKey), arrived))
 	return arrived

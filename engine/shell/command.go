@@ -12,6 +12,7 @@ import (
 
 // call analyses a simple command, once for each list of words that it can become.
 func (s scope) call(stmt *syntax.Stmt, call *syntax.CallExpr) (out outcome) {
+	sideOutputs := s.sideOutputs
 	templates := make([]template, len(call.Args))
 	for i, word := range call.Args {
 		templates[i] = s.template(word)
@@ -23,7 +24,7 @@ func (s scope) call(stmt *syntax.Stmt, call *syntax.CallExpr) (out outcome) {
 	case len(call.Args) == 0 && len(stmt.Redirs) == 0:
 		assigns = s.assignments(call.Assigns)
 	default:
-		assigns = s.prefixes(call)
+		assigns = s.prefixes(call, !slices.ContainsFunc(variants, mayVanish))
 	}
 	inherited := len(s.redirects)
 	pending := s.redirect(stmt.Redirs)
@@ -47,7 +48,7 @@ func (s scope) call(stmt *syntax.Stmt, call *syntax.CallExpr) (out outcome) {
 	if len(variants) > 1 {
 		s.stdin.touch()
 	}
-	if slices.ContainsFunc(s.redirects[inherited:], mayAlterOutput) {
+	if s.sideOutputs != sideOutputs || s.shell.quirks&hasTrap != 0 || slices.ContainsFunc(s.redirects[inherited:], mayAlterOutput) {
 		out.output, out.prints = nil, 0
 	}
 	return out
@@ -83,34 +84,28 @@ func (src *source) statementSpan(stmt *syntax.Stmt) Span {
 	return src.spanOf(start, end)
 }
 
-// prefixes follows the NAME=value words before a command. They outlast some builtins, and a command that expands to
-// nothing, so the variables may keep either value.
-func (s *scope) prefixes(call *syntax.CallExpr) []Assign {
+func mayVanish(args []arg) bool { return len(args) == 0 || args[0].has(splits) }
+
+// prefixes follows the NAME=value words before a command. They outlast a command that expands to nothing, and in sh
+// some builtins, so the variables may keep either value.
+func (s *scope) prefixes(call *syntax.CallExpr, hasCommand bool) []Assign {
 	assigns := make([]Assign, len(call.Assigns))
 	s.spend(len(s.env))
 	s.env = slices.Clip(s.env)
 	from := len(s.shell.trail)
 	for i, a := range call.Assigns {
-		if a.Name != nil && a.Name.Value == "IFS" && a.Index == nil && a.Array == nil && len(call.Args) > 0 && call.Args[0].Lit() == "read" {
-			assigns[i] = s.evaluate(a).fact()
+		set := s.evaluate(a)
+		if assigns[i] = set.fact(); set.name == "IFS" && hasCommand && call.Args[0].Lit() == "read" {
 			continue
 		}
-		pending := s.evaluate(a)
-		s.quietly(func() { s.apply(pending) }, len(call.Args) > 0 && call.Args[0].Lit() != "")
-		assigns[i] = pending.fact()
-		s.env = append(s.env, export{name: pending.name, values: s.shell.get(pending.name), span: pending.span, depth: s.depth})
+		exports := len(s.exports)
+		if s.apply(set); hasCommand && s.src.dialect == DialectBash {
+			s.exports = s.exports[:exports] // it reaches this command alone, through env
+		}
+		s.env = append(s.env, export{name: set.name, values: s.shell.get(set.name), span: set.span, depth: s.depth})
 	}
 	s.merge(from)
 	return assigns
-}
-
-// quietly keeps an assignment that belongs to one command from counting as an export to every other.
-func (s scope) quietly(assign func(), forOneCommand bool) {
-	exports := len(s.exports)
-	assign()
-	if forOneCommand && s.src.dialect == DialectBash {
-		s.exports = s.exports[:exports]
-	}
 }
 
 // resolution is where a command's name is looked for.

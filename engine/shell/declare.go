@@ -49,7 +49,10 @@ func (s scope) evaluate(a *syntax.Assign) setting {
 	case a.Array != nil:
 		set.written, set.values = s.src.written(a.Array), []value{}
 		for _, element := range a.Array.Elems {
-			s.arithmetic(element.Index)
+			if element.Index != nil {
+				s.shell.mayAbort()
+				s.arithmetic(element.Index)
+			}
 			switch {
 			case element.Value == nil:
 			case element.Index != nil:
@@ -77,7 +80,7 @@ func (s scope) apply(set setting) {
 	if set.appends && !set.array {
 		values = s.scalars(template{segments: []segment{expansionOf(inDoubleQuotes, s.valuesOf(set.name)...), expansionOf(inDoubleQuotes, values...)}})
 	}
-	if set.array && !set.appends && sh.attributes[set.name]&isReadonly == 0 {
+	if set.array && !set.appends && sh.attributes[set.name]&(isReadonly|isArray) == 0 {
 		sh.set(set.name, values) // assign adds to an array's values, and these replace them
 	}
 	if set.array || set.element {
@@ -130,6 +133,9 @@ func (s scope) declClause(stmt *syntax.Stmt, clause *syntax.DeclClause) {
 	command := &s.facts.Commands[inv.index]
 	command.Program, command.Entry, command.Operands = name, name, command.Words[1:]
 	s.reportAll(inv, pending)
+	if !s.isBuiltin(name) { // the parser knows ksh's nameref too
+		s.unsupported(clause)
+	}
 	s.declare(name, items)
 }
 
@@ -196,11 +202,7 @@ func (s scope) declareOptions(builtin string, item declared) (attributes attribu
 			attributes |= isReadonly
 		case letter == 'l' || letter == 'u':
 			attributes |= changesCase
-		case strings.ContainsRune("pFg-", letter), letter == 'n' && builtin == "export":
-		case letter == 'f' && item.options == "-f" && (builtin == "declare" || builtin == "typeset"):
-			attributes |= isReadonly // with -r it freezes a function, and this keeps later definitions from being trusted
-		case letter == 'f':
-			s.report(Action{Kind: KindShadow, Command: -1, Span: item.span, Detail: "passes a function to other programs"})
+		case strings.ContainsRune("pfFg-", letter), letter == 'n' && builtin == "export":
 		default:
 			s.hide(item.span, "declares a variable in a way that cannot be followed", "")
 		}
@@ -213,6 +215,9 @@ func (s scope) declareOne(builtin string, set setting, attributes attribute) {
 	sh.mark(set.name, attributes&^(isReadonly|isArray))
 	if sh.functions[set.name] != nil && attributes&inEnvironment != 0 {
 		s.report(Action{Kind: KindShadow, Command: -1, Span: set.span, Detail: "passes a function to other programs"})
+	}
+	if attributes&^(inEnvironment|isReadonly) != 0 && (isVolatile(set.name) || shellVariables().has(set.name)) {
+		s.hide(set.span, "changes how the shell treats one of its own variables", "")
 	}
 	array := (attributes|sh.attributes[set.name])&isArray != 0 || isVolatile(set.name)
 	if array && !set.array && slices.ContainsFunc(set.values, func(v value) bool { return v.mayStartWith("(") }) {

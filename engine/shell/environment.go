@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -158,10 +157,8 @@ func assignment(name string, span Span) Action {
 
 func (e export) steers(program *catalogue.Program) bool {
 	switch reachOf(e.name, e.values) {
-	case reachesNothing:
+	case reachesNothing, reachesEverything: // the latter was reported where it was set
 		return false
-	case reachesEverything:
-		return true
 	case reachesSomePrograms:
 		if program.AcceptsOthers() {
 			return false
@@ -187,7 +184,6 @@ func (s scope) checkEnvironment(program *catalogue.Program, command int) {
 
 // checkExports takes every exported variable to reach every program, since a loop, function or trap can reorder them.
 func (s scope) checkExports() {
-	slices.SortStableFunc(s.exports, func(a, b export) int { return cmp.Compare(a.span.Start, b.span.Start) })
 	for _, e := range s.exports {
 		if s.spend(len(s.programs)/8) && slices.ContainsFunc(s.programs, e.steers) {
 			s.report(assignment(e.name, e.span))

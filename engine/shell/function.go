@@ -73,6 +73,7 @@ func (s scope) runBody(f *function) {
 // finishShell analyses the functions that nothing was seen to call, since a trap or a sourced file still could.
 func (s scope) finishShell() {
 	sh := s.shell
+	s.checkTraps()
 	for i := 0; i < len(sh.defined); i++ {
 		if f := sh.defined[i]; !f.called {
 			sh.blind, sh.params = true, &params{vague: true}

@@ -155,7 +155,7 @@ func printsNumbers(name string, args []arg) bool {
 	case "date":
 		forms = []string{"+%s", "+%s%N", "+%s%3N", "-u +%s", "-d * +%s", "+%s -d *", "-r * +%s", "+%Y", "+%m", "+%d", "+%H", "+%M", "+%u"}
 	case "stat":
-		forms = []string{"-c %s *", "-c%s *", "-c %Y *", "-c%Y *"}
+		forms = []string{"-c %s .", "-c%s .", "-c %Y .", "-c%Y .", "-c %s -- *", "-c %Y -- *"}
 	case "getconf":
 		forms = []string{"PAGESIZE", "PAGE_SIZE", "CLK_TCK", "_NPROCESSORS_ONLN"}
 	}

@@ -128,7 +128,7 @@ func (s scope) rereadBackquotes(sub *syntax.CmdSubst, q quoting) bool {
 	if !strings.ContainsAny(rest[:end], "\\#\n") {
 		return false
 	}
-	s.nestedText(arg{value: literal(string(inner)), span: span}, s.src.dialect)
+	s.nestedText(arg{value: literal(string(inner)), span: span}, s.src.dialect, false)
 	return true
 }
 

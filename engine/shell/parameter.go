@@ -23,6 +23,7 @@ func (s scope) parameter(exp *syntax.ParamExp, q quoting) segment {
 		if index := allIndex(exp.Index); index != "" {
 			seg.list, joined = true, index == "*"
 		} else {
+			s.shell.mayAbort()
 			s.arithmetic(exp.Index)
 			seg.values = union(slices.Clone(seg.values), []value{literal("")})
 		}
@@ -50,6 +51,9 @@ func (s scope) parameter(exp *syntax.ParamExp, q quoting) segment {
 	}
 	switch {
 	case exp.Length:
+		if exp.Exp != nil || exp.Repl != nil {
+			s.shell.mayAbort()
+		}
 		seg.values, seg.list = []value{natural}, false
 	case joined && seg.quoted:
 		seg.values, seg.list = unknownValues, false

@@ -93,7 +93,7 @@ func (s scope) open(actions []Action, op syntax.RedirOperator, fd string, target
 	if op == syntax.DplIn || op == syntax.DplOut {
 		from := strings.TrimSuffix(target.text, "-")
 		s.fileOnOutput = s.fileOnOutput || onOutput && from != "" && from != "1" && from != "2"
-		if target.known() && target.text != "" && strings.Trim(from, "0123456789") == "" || op == syntax.DplIn {
+		if target.known() && target.text != "" && strings.Trim(from, "0123456789") == "" || target.value == natural || op == syntax.DplIn {
 			if from != "1" && from != "2" {
 				s.stdin.touch()
 				s.facts.Private = true

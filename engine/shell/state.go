@@ -20,6 +20,7 @@ type shellState struct {
 	trail     []change
 	abortFrom int // one more than the length of the trail when the current line could first have been abandoned
 
+	visited    []value // the directories that it has left
 	params     *params
 	attributes map[string]attribute
 	functions  map[string][]*function
@@ -62,6 +63,8 @@ type quirk uint8
 const (
 	customIFS quirk = 1 << iota
 	nullglob
+	hasTrap
+	trapAssigns
 	redirected // exec may have replaced standard input
 	holdsText  // some variable has held something other than a number
 )

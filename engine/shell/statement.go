@@ -18,27 +18,29 @@ type outcome struct {
 // program analyses a whole text.
 func (s scope) program(file *syntax.File) {
 	s.checkText(file)
+	end := len(strings.TrimRight(s.src.text, " \t\n"))
 	for i, stmt := range file.Stmts {
 		s.stmt(stmt)
-		if i+1 == len(file.Stmts) || !s.src.endsLine(stmt, file.Stmts[i+1]) {
-			continue
+		next := end
+		if i+1 < len(file.Stmts) {
+			next = offset(file.Stmts[i+1].Pos())
 		}
-		if sh := s.shell; sh.abortFrom > 0 {
-			s.merge(min(sh.abortFrom-1, len(sh.trail)))
-			if s.src.within == nil || s.stdin.holdsScript { // within eval, the line around it may be abandoned too
-				sh.abortFrom = 0
-			}
+		gap := s.src.slice(offset(stmt.End()), next)
+		lineEnded := strings.Count(gap, "\n") > strings.Count(gap, "\\\n")
+		if lineEnded || i+1 < len(file.Stmts) && strings.Contains(s.src.slice(offset(stmt.Pos()), next), "\n") {
+			s.startLine(lineEnded && s.src.whole)
 		}
-		s.checkScriptInput()
 	}
 }
 
-func (src *source) endsLine(stmt, next *syntax.Stmt) bool {
-	if slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Hdoc != nil }) {
-		return offset(stmt.End()) <= offset(next.Pos())
+// startLine is for where the shell may go on to a new line, having perhaps abandoned the last.
+func (s scope) startLine(certain bool) {
+	if sh := s.shell; sh.abortFrom > 0 {
+		if s.merge(min(sh.abortFrom-1, len(sh.trail))); certain {
+			sh.abortFrom = 0
+		}
 	}
-	gap := src.slice(offset(stmt.End()), offset(next.Pos()))
-	return strings.Count(gap, "\n") > strings.Count(gap, "\\\n")
+	s.checkScriptInput()
 }
 
 func (s scope) stmts(list []*syntax.Stmt) (last outcome) {
@@ -81,8 +83,14 @@ func (s scope) redirected(stmt *syntax.Stmt) outcome {
 		return s.call(stmt, &syntax.CallExpr{})
 	case *syntax.CallExpr:
 		return s.call(stmt, cmd)
-	case *syntax.DeclClause:
-		s.declClause(stmt, cmd)
+	}
+	// After a redirection, or "time" after a pipe, a keyword is just the name of a program.
+	_, timed := stmt.Cmd.(*syntax.TimeClause)
+	if timed && s.stage > 0 && s.piped == stmt || len(stmt.Redirs) > 0 && stmt.Cmd.Pos().After(stmt.Redirs[0].Pos()) {
+		s.hide(s.src.span(stmt), "has a keyword where the shell takes it for a program", "put the keyword first")
+	}
+	if clause, ok := stmt.Cmd.(*syntax.DeclClause); ok {
+		s.declClause(stmt, clause)
 		return outcome{}
 	}
 	for _, action := range s.redirect(stmt.Redirs) {
@@ -176,7 +184,7 @@ func (s scope) pipe(cmd *syntax.BinaryCmd) (out outcome) {
 	s.pipelines++
 	s.pipeline = s.pipelines
 	for i, stage := range chain(cmd) {
-		if s.stage = i; i > 0 {
+		if s.stage, s.piped = i, stage.stmt; i > 0 {
 			if s.stdin = out.output; s.stdin == nil || stage.op == syntax.PipeAll {
 				s.stdin = unknownInput()
 			}

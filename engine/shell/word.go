@@ -100,7 +100,7 @@ func (s scope) segments(out []segment, parts []syntax.WordPart, q quoting) []seg
 				part.Pattern.Value == "" {
 				s.hide(s.src.span(part), "has more than a pattern inside an extended pattern", "use a plain pattern")
 			}
-			out = append(out, segment{kind: bareText, text: "*"})
+			out = append(out, expansionOf(inDoubleQuotes, value{text: "*", traits: globbed | splits}))
 		default:
 			s.unsupported(part)
 			out = append(out, expansionOf(q, anything))
@@ -203,6 +203,7 @@ func (s scope) processSubstitution(sub *syntax.ProcSubst) {
 	case syntax.CmdIn:
 	case syntax.CmdOut:
 		s.stdin = unknownInput()
+		s.sideOutputs++
 	default:
 		s.unsupported(sub)
 	}

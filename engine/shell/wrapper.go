@@ -27,7 +27,7 @@ func (s scope) followWrapped(inv *invocation, use catalogue.Use, inShell bool) {
 		s.trap(inv, words[0])
 	case inShell && use.Role == catalogue.RoleShell:
 		text := joinWords(words, " ")
-		s.perhaps(func() { s.nestedText(text, s.src.dialect) })
+		s.perhaps(func() { s.nestedText(text, s.src.dialect, false) })
 	case inShell && inv.name != "exec" || inv.name == "time" && s.src.dialect != DialectBash: // where sh is bash, time is a keyword
 		where := lookupBuiltin
 		if !inShell {
@@ -65,7 +65,7 @@ func (s scope) runInChild(inv *invocation, use catalogue.Use, words []arg) {
 		return
 	}
 	if inv.Runs&catalogue.Expands != 0 {
-		words = replaceAll(words, "$", func(word arg, at int) value { return concat(literal(word.text[:at]), anything.with(splits)) })
+		words = expandAgain(words)
 	}
 	switch use.Role {
 	case catalogue.RoleShell:
@@ -104,41 +104,47 @@ func (s *scope) give(word arg) Assign {
 	return Assign{Name: name, Value: given.word()}
 }
 
-// replaceAll gives a new value to each word in which marker appears, or could begin, at some offset.
-func replaceAll(words []arg, marker string, replace func(word arg, at int) value) []arg {
+// expandAgain is for sudo -i, which hands its words to a shell with all but "$" escaped. An escaped line break
+// vanishes there, and so does an empty word.
+func expandAgain(words []arg) []arg {
 	words = slices.Clone(words)
 	for i, word := range words {
-		at := strings.Index(word.head(), marker)
-		if !word.known() {
-			// A hole could hold the marker too, or complete it.
-			if at = strings.IndexByte(word.head(), marker[0]); at < 0 && (word.prefix > 0 || word.has(homed)) && marker != "$" {
-				continue
-			} else if at < 0 {
-				at = word.prefix
-			}
+		at := strings.IndexAny(word.head(), "$\n")
+		if at < 0 && (word.has(holed|globbed) || word.is("")) {
+			at = word.prefix
 		}
 		if at >= 0 {
-			words[i].value = replace(word, at).with(word.traits & plural)
+			words[i].value = concat(literal(word.text[:at]), anything.with(splits))
 		}
 	}
 	return words
 }
 
 // substitute puts filler wherever marker is in the words.
-func substitute(words []arg, marker string, filler value) []arg {
-	return replaceAll(words, marker, func(word arg, at int) value {
-		if !word.known() {
-			return concat(literal(word.text[:at]), anything)
-		}
+func (s scope) substitute(words []arg, marker string, filler value) []arg {
+	words = slices.Clone(words)
+	for i, word := range words {
 		var j joiner
-		for i, piece := range strings.Split(word.text, marker) {
-			if i > 0 {
-				j.add(filler)
+		at := strings.IndexByte(word.head(), marker[0])
+		switch {
+		case !s.spend(1 + (len(word.text)+strings.Count(word.text, marker)*len(filler.text))/bytesPerUnit):
+			return words
+		case word.known():
+			for n, piece := range strings.Split(word.text, marker) {
+				if n > 0 {
+					j.add(filler)
+				}
+				j.add(literal(piece))
 			}
-			j.add(literal(piece))
+		case at >= 0 || word.prefix == 0 && !word.has(homed): // a hole could hold the marker, or complete it
+			j.add(literal(word.text[:max(at, 0)]))
+			j.add(anything.with(word.traits & plural))
+		default:
+			continue
 		}
-		return j.take()
-	})
+		words[i].value = j.take()
+	}
+	return words
 }
 
 // feed adds the words that xargs takes from its input.
@@ -152,8 +158,8 @@ func (s *scope) feed(inv *invocation, words []arg) []arg {
 		repeats = true
 		if marker := inv.word(use); !marker.known() || marker.text == "" {
 			words = []arg{{value: anything, written: marker.written, span: marker.span}}
-		} else if s.spend(len(words)) {
-			words = substitute(words, marker.text, hole(nonEmpty))
+		} else {
+			words = s.substitute(words, marker.text, hole(nonEmpty))
 		}
 	}
 	if repeats {
@@ -185,9 +191,7 @@ func (s scope) runOnFiles(inv *invocation, words []arg, batched bool) {
 		if batched {
 			start = start.with(many)
 		}
-		if s.spend(len(start.text) * len(joinWords(words, "").text) / bytesPerUnit) {
-			s.run(substitute(words, "{}", start), nil, spanOfAll(words), lookupExternal)
-		}
+		s.run(s.substitute(words, "{}", start), nil, spanOfAll(words), lookupExternal)
 	}
 }
 
@@ -223,12 +227,12 @@ func (s scope) newShell(inv *invocation, text arg) {
 		dialect = DialectBash
 	}
 	s.shell, s.tested, s.inFunction = sh, false, false
-	s.nestedText(text, dialect)
+	s.nestedText(text, dialect, true)
 	s.finishShell()
 }
 
 // nestedText analyses shell text that is the value of a word.
-func (s scope) nestedText(text arg, dialect string) {
+func (s scope) nestedText(text arg, dialect string, whole bool) {
 	hide := func(detail, remedy string) {
 		s.report(Action{Kind: KindHidden, Command: s.parent, Span: text.span, Detail: detail, Remedy: remedy})
 	}
@@ -236,13 +240,13 @@ func (s scope) nestedText(text arg, dialect string) {
 	if !exact {
 		hide("is shell text that is not known until run time", `write the text in single quotes, and pass values as arguments, to be used as "$1"`)
 	}
-	source := withoutHoles(text.value, "${_}")
-	if source == "${_}" || !s.descend() || !s.spend(len(source)/4) {
+	code := withoutHoles(text.value, "${_}")
+	if code == "${_}" || !s.descend() || !s.spend(len(code)/4) {
 		return
 	}
-	file, err := parse(source, dialect)
+	file, err := parse(code, dialect)
 	if err != nil && dialect != DialectBash {
-		if file, _ = parse(source, DialectBash); file != nil {
+		if file, _ = parse(code, DialectBash); file != nil {
 			hide("uses syntax that only bash has, which sh would read differently", "use bash -c")
 			dialect, err = DialectBash, nil
 		}
@@ -254,29 +258,7 @@ func (s scope) nestedText(text arg, dialect string) {
 		return
 	}
 	if s.fail(err); err == nil {
-		s.src = newSource(source, dialect, text.span)
+		s.src = &source{text: code, dialect: dialect, whole: whole, within: &text.span}
 		s.program(file)
 	}
-}
-
-func newSource(text, dialect string, within Span) *source {
-	return &source{text: text, dialect: dialect, within: &within}
-}
-
-// trap analyses text that runs at some later time, when nothing is known of the variables.
-func (s scope) trap(inv *invocation, text arg) {
-	sh := s.shell
-	blind, outer, epoch, changes := sh.blind, sh.params, sh.epoch, len(sh.trail)
-	sh.blind, sh.params, s.stdin = true, &params{vague: true}, unknownInput()
-	s.isolated(func() {
-		commands := len(s.facts.Commands)
-		s.nestedText(text, s.src.dialect)
-		onExit := !slices.ContainsFunc(inv.Operands[1:], func(at int) bool { return !inv.args[at].is("EXIT") && !inv.args[at].is("0") })
-		if !onExit && (len(sh.trail) != changes || sh.epoch != epoch || slices.ContainsFunc(s.facts.Commands[commands:], func(c Command) bool {
-			return c.Program == "shift" || c.Program == "set" || c.Program == "break" || c.Program == "continue" || c.Program == "return"
-		})) || slices.ContainsFunc(inv.args, func(a arg) bool { return strings.EqualFold(a.text, "DEBUG") }) {
-			s.report(Action{Kind: KindUnknownWord, Command: inv.index, Span: text.span, Detail: "could change the shell at any point in the script"})
-		}
-	})
-	sh.blind, sh.params = blind, outer
 }

@@ -521,9 +521,9 @@ curl:
   operands: url...
   when:
     - {option: -X, unless: -X=GET|HEAD, does: send, why: makes a request that is not a GET}
-    - option: -H=@*|*Method*|*method*|*METHOD*
+    - option: "-H=@*|*Method*|*method*|*METHOD*|*:|*;|<lines> -A=<lines> -e=<lines> -r=<lines>"
       does: send
-      why: sends headers from a file, or one that overrides the method
+      why: has headers that could make the request something other than a plain GET
     - {option: "-w=@*|*%output{*", does: change, why: can write a file from its format}
   examples:
     read:
@@ -552,6 +552,7 @@ wget:
   operands: url...
   when:
     - {option: -O --spider, does: read}
+    - {option: -U=<lines>, does: send}
   examples:
     read: [wget -qO- http://localhost/health, wget --spider localhost]
     change: [wget http://localhost/x, wget -O x localhost, wget -qO- https://example.com]

@@ -369,7 +369,7 @@ find:
     -newermt= -newerBt=
     -print -print0 -printf= -ls -prune -quit
     -fprint=output -fprint0=output -fls=output -fprintf=output+text -delete
-    -exec=exec -execdir=exec -ok=exec -okdir=exec
+    -exec=exec -execdir=exec -ok=exec!change -okdir=exec!change
   operands: list...
   when:
     - {option: -delete, does: files, operands: delete-within...}
