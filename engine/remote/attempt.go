@@ -19,7 +19,6 @@ const (
 	linkLag = 50 * time.Millisecond
 	// statusUnshareable is how host/shared.sh declines to serve.
 	statusUnshareable = 254
-	endOfInput        = "\x04"
 )
 
 // attempt is one try at running an order, in one session.
@@ -34,13 +33,18 @@ type attempt struct {
 	streamed bool // the input is too long for the host to take in at once
 	touched  bool // the shell has been signalled
 
+	inputFailed chan error
+
 	delivered chan struct{} // closed when sending is over, which sets these two
 	sent      bool
 	sendErr   error
 }
 
 func newAttempt(r *Runner, permit *gate.Permit, conn *link.Conn, s *session, o *order, job *Job, output *sink) *attempt {
-	return &attempt{transcript: follow(s, output), runner: r, permit: permit, conn: conn, order: o, job: job, delivered: make(chan struct{})}
+	return &attempt{
+		transcript: follow(s, output), runner: r, permit: permit, conn: conn, order: o, job: job,
+		inputFailed: make(chan error, 1), delivered: make(chan struct{}),
+	}
 }
 
 func (a *attempt) run(ctx context.Context) Outcome {
@@ -69,8 +73,14 @@ func (a *attempt) run(ctx context.Context) Outcome {
 			return a.conclude(ctx)
 		case <-ctx.Done():
 			return a.stop(stopGrace)
+		case err := <-a.inputFailed:
+			outcome := a.stop(stopGrace)
+			if outcome.State != Lost {
+				outcome.State, outcome.ExitCode, outcome.Err = Exited, 1, fmt.Errorf("the command was stopped, as its input could not be read: %w", err)
+			}
+			return outcome
 		case <-a.runner.closing:
-			if a.order.reads && !a.order.Detach {
+			if a.order.reads && !a.order.Detach || a.order.input != nil {
 				return a.stop(closingGrace)
 			}
 			return a.abandon(errClosing)
@@ -103,59 +113,6 @@ func (a *attempt) run(ctx context.Context) Outcome {
 // patience is how long the host may take to answer.
 func (a *attempt) patience() time.Duration {
 	return time.Duration(a.permit.Registry().Limits.ConnectSeconds) * time.Second
-}
-
-// input is what to send at once. A terminal's stdin is typed later.
-func (a *attempt) input() (input []string) {
-	s, o := a.session, a.order
-	switch s.kind {
-	case plain:
-		s.command = o.Script
-		return []string{o.Stdin}
-	case shared, terminal:
-		return []string{o.request(s.kind, s.markers)}
-	case kept:
-		input, a.streamed = a.job.envelope(o, o.request(kept, s.markers))
-		return input
-	default:
-		return []string{o.request(s.kind, s.markers), o.Stdin}
-	}
-}
-
-func (a *attempt) deliver(input []string) {
-	defer close(a.delivered)
-	s := a.session
-	if s.kind == plain && a.order.PTY {
-		if a.sendErr = s.requestTerminal(); a.sendErr != nil {
-			s.close()
-			return
-		}
-	}
-	a.sent, a.sendErr = s.send(input...)
-	switch s.kind {
-	case plain:
-		a.sent = !errors.Is(a.sendErr, errExecRefused) // the request was the command
-		_ = s.channel.CloseWrite()                     // it may have ended already
-	case single:
-		_ = s.channel.CloseWrite()
-	case terminal:
-		go a.typeInput()
-	}
-}
-
-// typeInput gives a terminal its stdin. A terminal has no lasting end of input,
-// so the key that stands for it is pressed again and again.
-func (a *attempt) typeInput() {
-	select {
-	case <-a.started:
-	case <-a.drained:
-		return
-	}
-	for keys := a.order.Stdin + endOfInput + endOfInput; ; keys = endOfInput {
-		if _, err := a.session.send(keys); err != nil || await(a.session.exited, 100*time.Millisecond) {
-			return
-		}
-	}
 }
 
 // independent reports whether the command needs nothing more from the connection.
@@ -244,7 +201,10 @@ func (a *attempt) release(k *stock, outcome *Outcome) {
 			defer s.close()
 			go func() {
 				<-a.delivered
-				_, _ = s.send("done\n") // or else the files expire
+				// busybox's head may read one along with a long input.
+				for _, err := s.send("done\n"); err == nil && !await(s.exited, 250*time.Millisecond); {
+					_, err = s.send("done\n")
+				}
 			}()
 			await(s.exited, a.patience())
 		})

@@ -119,15 +119,17 @@ type call struct {
 	outcome        chan Outcome
 }
 
-func (b *box) start(permit *gate.Permit) *call {
+func (b *box) start(permit *gate.Permit) *call { return b.startJob(permit, NewJob(NewJobID(), "")) }
+
+func (b *box) startJob(permit *gate.Permit, job *Job) *call {
 	ctx, cancel := context.WithTimeout(b.t.Context(), 2*time.Minute)
-	c := &call{t: b.t, job: NewJob(NewJobID(), ""), cancel: cancel, outcome: make(chan Outcome, 1)}
+	c := &call{t: b.t, job: job, cancel: cancel, outcome: make(chan Outcome, 1)}
 	go func() {
 		if _, forced := b.shared.Load(permit); !forced {
 			c.outcome <- b.RunJob(ctx, permit, c.job, &c.stdout, &c.stderr)
 			return
 		}
-		o, err := newOrder(ctx, permit)
+		o, err := newOrder(ctx, permit, nil)
 		if err != nil {
 			b.t.Error(err)
 		}

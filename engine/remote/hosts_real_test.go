@@ -74,6 +74,9 @@ func TestRealStopping(t *testing.T) {
 			b.wantStopped(b.asRead, gate.Command{Sudo: sudo})
 			b.wantStopped(b.asChange, gate.Command{Sudo: sudo})
 			b.wantJobStopped(gate.Command{Sudo: sudo})
+			if user == "sudopass" {
+				b.wantTimeoutEnforced(gate.Command{Sudo: sudo})
+			}
 		})
 	}
 	t.Run("sudo in the script", func(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
+	"io"
+	"math"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,6 +21,15 @@ const noteNotKept = "the host has nowhere to keep a job (tried ~/.postern/jobs, 
 // a changing command's output and status until they have been delivered, so it
 // outlives a cut link and postern itself.
 type Job struct {
+	// Timeout, if set, stops the command as the end of its context would. The host
+	// enforces it too, so it holds after the caller has gone.
+	Timeout time.Duration
+	// Input, if set, is streamed in place of the command's Stdin. It is for
+	// postern's own scripts, which must check that all of it came: such a run is not
+	// kept, and a cut link looks like the end of the input. If reading fails, the
+	// command is stopped. A Read may still be under way when RunJob returns.
+	Input io.Reader
+
 	id, label   string
 	independent atomic.Bool // the host keeps it, and has all of its input
 	announced   atomic.Bool // someone may ask for it by id
@@ -63,15 +74,16 @@ func checkJobID(id string) error {
 func (j *Job) envelope(o *order, request string) (input []string, streamed bool) {
 	facts := fmt.Sprintf("job %s %d %s %s\nlabel %s", j.id, time.Now().Unix(),
 		cmp.Or(flag(o.Sudo), "-"), cmp.Or(o.Container, "-"), summary(cmp.Or(j.label, o.Script)))
+	line := fmt.Sprintf("p_facts='%s' p_timeout=%d p_password='%s'", escape(facts), wholeSeconds(j.Timeout), escape(o.password))
 	size := len(request) + len(o.Stdin)
 	if size < longLine && !strings.Contains(o.Stdin, "\x00") {
-		return []string{"p_facts='" + escape(facts) + "' p_size= p_input='" + escape(request+o.Stdin) + "'\n"}, false
+		return []string{line + " p_size= p_input='" + escape(request+o.Stdin) + "'\n"}, false
 	}
-	// If the command cannot be stopped, its stdin stays open for as long as it runs.
-	abandon := stopScript(0) + assign("p_password", o.password) +
-		"sleep 1\np_load\np_alive && p_stop\nwhile p_alive; do sleep 1; done"
-	return []string{"p_facts='" + escape(facts) + "' p_size=" + strconv.Itoa(size) + " p_abandon='" + escape(abandon) + "'\n" + request, o.Stdin}, true
+	return []string{line + " p_size=" + strconv.Itoa(size) + "\n" + request, o.Stdin}, true
 }
+
+// wholeSeconds rounds up, for sleep.
+func wholeSeconds(d time.Duration) int64 { return int64(math.Ceil(max(d, 0).Seconds())) }
 
 // summary is the start of a text, on one line.
 func summary(text string) string {

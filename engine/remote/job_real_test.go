@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"postern/engine/gate"
 	"postern/engine/testbed"
@@ -68,33 +67,4 @@ func TestRealNothingIsLeftBehind(t *testing.T) {
 	eventually(t, "no process or file is left", func() bool {
 		return host.Root(t, "pgrep -u tester || true; find /home/tester/.postern /tmp /var/tmp /dev/shm -type f -user tester") == ""
 	})
-}
-
-func benchmark(bench *testing.B, roundTrip time.Duration, step func(*box) func()) {
-	host := testbed.OpenSSH(bench)
-	if roundTrip > 0 {
-		host = host.Via(testbed.NewRelay(bench, host.Port, roundTrip))
-	}
-	run := step(newBox(bench, host, ""))
-	run()
-	for bench.Loop() {
-		run()
-	}
-}
-
-func repeating(script string) func(*box) func() {
-	return func(b *box) func() {
-		permit := b.permit(gate.Command{Script: script})
-		return func() {
-			if got := b.Run(b.t.Context(), permit, io.Discard, io.Discard); got.ExitCode != 0 {
-				b.t.Fatalf("%+v", got)
-			}
-		}
-	}
-}
-
-func BenchmarkRead(b *testing.B)     { benchmark(b, 0, repeating("uname -r")) }
-func BenchmarkGigabyte(b *testing.B) { benchmark(b, 0, repeating("head -c 1G /dev/zero")) }
-func BenchmarkGigabyteKept(b *testing.B) {
-	benchmark(b, 0, repeating("touch x; head -c 1G /dev/zero"))
 }

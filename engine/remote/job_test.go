@@ -1,11 +1,14 @@
 package remote
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"postern/engine/gate"
@@ -156,6 +159,45 @@ func (b *box) wantJobStopped(c gate.Command) {
 	b.wantJob(b.another().query(JobQuery{Action: StopJob, ID: id}), Stopped, -1)
 	c.Script = living(b.t, output)
 	b.want(b.asRead(c), "")
+}
+
+func TestTheHostEnforcesATimeout(t *testing.T) {
+	t.Parallel()
+	b := newBox(t, testbed.Sim(t), "")
+	b.wantTimeoutEnforced(gate.Command{})
+	job := NewJob(NewJobID(), "")
+	job.Timeout = time.Second
+	if got := b.startJob(b.asChange(gate.Command{Script: "sleep 300"}), job).wait(); got.State != Stopped || got.Job != "" {
+		t.Errorf("while attached: %+v", got)
+	}
+}
+
+func (b *box) wantTimeoutEnforced(c gate.Command) {
+	b.t.Helper()
+	job, client := NewJob(NewJobID(), ""), b.another()
+	job.Timeout, c.Script, c.Detach = 2*time.Second, spawner, true
+	client.startJob(b.asChange(c), job).wait()
+	client.pool.Close()
+	report := b.query(JobQuery{Action: WaitJob, ID: job.id, Wait: time.Minute})
+	if b.wantJob(report, Stopped, -1); !report.Jobs[0].TimedOut {
+		b.t.Errorf("%+v", report.Jobs)
+	}
+	c.Script, c.Detach = living(b.t, string(report.Stdout)), false
+	b.want(b.asRead(c), "")
+}
+
+func TestStreamedInput(t *testing.T) {
+	t.Parallel()
+	b := newBox(t, testbed.Sim(t), "")
+	permit, job := b.asChange(gate.Command{Script: "cat; echo whole"}), NewJob(NewJobID(), "")
+	job.Input = iotest.DataErrReader(strings.NewReader(everyByte(3 << 20)))
+	if got := b.startJob(permit, job).wait(); got.ExitCode != 0 || got.stdout != everyByte(3<<20)+"whole\n" {
+		t.Errorf("%+v, %d bytes", got.Outcome, len(got.stdout))
+	}
+	job.Input = io.MultiReader(strings.NewReader("half"), iotest.ErrReader(os.ErrPermission))
+	if got := b.startJob(permit, job).wait(); !errors.Is(got.Err, os.ErrPermission) || strings.Contains(got.stdout, "whole") {
+		t.Errorf("%+v", got)
+	}
 }
 
 func TestOldJobs(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"postern/engine/gate"
@@ -18,8 +19,9 @@ type order struct {
 	dialect  dialect
 	words    []string // the script, if it is one plain command
 	password string
-	reads    bool // it changes nothing
-	reusable bool // and cannot tell that its shell is shared
+	input    io.Reader // in place of Stdin
+	reads    bool      // it changes nothing
+	reusable bool      // and cannot tell that its shell is shared
 }
 
 const (
@@ -31,10 +33,10 @@ const (
 	maxTyped = 4095
 )
 
-func newOrder(ctx context.Context, permit *gate.Permit) (*order, error) {
+func newOrder(ctx context.Context, permit *gate.Permit, input io.Reader) (*order, error) {
 	o := &order{
 		Command: permit.Command(), dialect: dialectOf(permit.Server()), words: permit.Simple(),
-		reads: permit.Effect() == gate.EffectRead, reusable: permit.Reusable(),
+		reads: permit.Effect() == gate.EffectRead, reusable: permit.Reusable(), input: input,
 	}
 	err := o.check()
 	if err == nil && o.Sudo {
@@ -66,6 +68,8 @@ func (o *order) check() error {
 		return errors.New("the command holds a NUL byte, which no shell can run; send binary data on stdin")
 	case o.dialect == shell.DialectNone && (o.Cwd != "" || len(o.Env) > 0 || o.Sudo || o.Container != "" || o.Detach):
 		return errors.New(`cwd, env, sudo, container and detach need a shell, and this server has shell: "none"; leave them out`)
+	case o.input != nil && (o.Stdin != "" || o.PTY || o.Detach):
+		return errors.New("streamed input cannot be combined with stdin, pty or detach")
 	case !o.PTY:
 		return nil
 	case o.Detach:
@@ -94,6 +98,8 @@ func (o *order) kind(sharing bool) kind {
 		return plain
 	case o.PTY:
 		return terminal
+	case o.input != nil:
+		return single
 	case !o.reads || o.Detach:
 		return kept
 	case o.reusable && sharing && (size == 0 || o.dialect == bash && size < maxInline/2):

@@ -53,6 +53,7 @@ type JobInfo struct {
 	State     State     // Running, Exited, Stopped, or Lost: gone with no status, as after a reboot
 	ExitCode  int       // -1 unless it Exited
 	Signal    string
+	TimedOut  bool // its Timeout passed; it is Lost if it then could not be stopped
 	DiskFull  bool // its output stops short
 }
 
@@ -84,7 +85,7 @@ func (q JobQuery) Script() (string, error) {
 	switch q.Action {
 	case PollJob:
 	case WaitJob:
-		code += fmt.Sprintf("p_wait %d\n", max(q.Wait+time.Second-1, 0)/time.Second)
+		code += fmt.Sprintf("p_wait %d\n", wholeSeconds(q.Wait))
 	case StopJob:
 		code += "p_halt\n"
 	default:
@@ -254,6 +255,8 @@ func parseRecord(state, record string) (job JobInfo, endKey string) {
 			end, endKey = parseEnding(fields[0], fields[1]), fields[2]
 		case key == "stopped":
 			stopped = true
+		case key == "timeout":
+			job.TimedOut = true
 		case key == "full":
 			job.DiskFull = true
 		}
@@ -263,7 +266,7 @@ func parseRecord(state, record string) (job JobInfo, endKey string) {
 		job.State = Running
 	case stopped:
 		job.State = Stopped
-	case end != nil:
+	case end != nil && !job.TimedOut:
 		job.State, job.ExitCode, job.Signal = Exited, end.status, end.signal
 	}
 	return job, endKey

@@ -96,9 +96,14 @@ func (r *Runner) RunJob(ctx context.Context, permit *gate.Permit, job *Job, stdo
 	if permit == nil || permit.Server() == nil {
 		return unreachable(link.ErrNoPermit)
 	}
-	o, err := newOrder(ctx, permit)
+	o, err := newOrder(ctx, permit, job.Input)
 	if err = cmp.Or(err, checkJobID(job.id)); err != nil {
 		return Outcome{State: Exited, ExitCode: 1, Err: fmt.Errorf("nothing ran: %w", err)}
+	}
+	if job.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, job.Timeout)
+		defer cancel()
 	}
 	return r.carryOut(ctx, permit, o, job, &sink{writers: [2]io.Writer{stdout, stderr}})
 }

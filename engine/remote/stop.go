@@ -87,7 +87,7 @@ func (a *attempt) sweep(ctx context.Context, grace time.Duration) error {
 			return err
 		}
 		control, f := newSession(channel), a.known()
-		if f.ends == 2 {
+		if f.ends == 2 && (a.session.kind != kept || a.job.Timeout == 0) { // or it may be the host's own limit at work
 			control.close()
 			return errEndedAlone
 		}

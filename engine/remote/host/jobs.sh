@@ -7,17 +7,22 @@ p_say() {
 	printf "$p_marker" "$*"
 }
 
+p_this_boot() {
+	p_identify $$ && [ "${p_born%/*}" = "${p_identity%/*}" ]
+}
+
 # p_state sets p_now to ended, running or lost.
 p_state() {
 	# The record lags a moment behind a job's start and its end.
 	for p_pause in 0.01 0.05 0.2 ''; do
 		p_load
+		p_now=running
+		[ -z "$p_ended" ] && p_alive && return
+		[ -n "$p_stopping" ] && p_this_boot && return
 		p_now=ended
 		[ -z "$p_ended" ] || return 0
-		p_now=running
-		! p_alive || return 0
 		p_now=lost
-		[ -n "$p_pause" ] && [ "${p_born%/*}" = "${p_born:+$p_boot}" ] && sleep $p_pause || return 0
+		[ -n "$p_pause" ] && { [ -z "$p_born" ] || p_this_boot; } && sleep $p_pause || return 0
 	done
 } 2>/dev/null
 
@@ -82,7 +87,7 @@ p_wait() {
 # Any password for sudo is on stdin.
 p_halt() {
 	IFS= read -r p_password
-	[ $p_now = running ] || return 0
+	[ $p_now = running ] && p_alive || return 0
 	if p_stop; then
 		echo stopped >>"$p_job.job"
 	else

@@ -4,7 +4,8 @@
 #                                        `-> p_spool -> files
 #
 # All of it is started before the command is known. The command writes only to
-# pipes, which stay open when the channel goes. Given: p_name and p_secret.
+# pipes, which stay open when the channel goes. Given: p_name, p_secret and
+# stop.sh.
 
 p_holds() {
 	p_job=$p_dir/$p_name
@@ -40,9 +41,32 @@ p_pour() {
 	[ $p_count = "$p_size" ]
 }
 
+# p_limit stops the job after p_timeout seconds, whoever is still listening.
+p_limit() {
+	while [ "$p_timeout" -gt 0 ]; do
+		sleep 1
+		p_load && [ -z "$p_ended" ] || return
+		p_timeout=$((p_timeout - 1))
+	done
+	p_alive || return
+	p_record timeout
+	if p_stop; then p_record stopped; else p_record survived; fi
+}
+
+# Half of an input must not look like all of it. So when the link is cut the
+# command is stopped, and its stdin stays open for as long as it runs.
+p_abandon() {
+	sleep 1
+	p_load
+	p_alive && p_stop
+	while p_alive; do
+		sleep 1
+	done
+}
+
 # p_feed alone reads the channel, and answers on 4. The first line sets p_facts,
-# and either p_input or p_size and p_abandon, escaped for %b. A last line "done"
-# says that the result has arrived and need not be kept.
+# p_timeout, p_password, and p_input or p_size; texts are escaped for %b. A line
+# "done" says that the result has arrived and need not be kept.
 p_feed() {
 	trap '' PIPE
 	umask 077
@@ -50,6 +74,10 @@ p_feed() {
 	eval "$p_line"
 	if [ -n "$p_keeps" ] && p_places p_create; then
 		p_say kept >&4
+		[ -z "$p_password" ] || p_password=$(printf %b "$p_password")
+		if [ "$p_timeout" != 0 ]; then
+			(exec >/dev/null 4>&- && p_limit) &
+		fi
 	else
 		p_job=
 	fi
@@ -58,11 +86,10 @@ p_feed() {
 	elif p_pour; then
 		p_say fed >&4
 	else
-		# The link was cut. Half of its input must not look like all of it.
-		(eval "$(printf %b "$p_abandon")") >&2
+		p_abandon
 	fi
 	exec >&-
-	read -r p_line
+	while read -r p_line && [ "$p_line" != done ]; do :; done
 	if [ -n "$p_job" ]; then
 		[ "$p_line" != done ] || p_remove
 		p_expire

@@ -12,7 +12,7 @@ p_identify() {
 		p_identity=$p_boot/${20}
 		[ "$1" != Z ]
 	else
-		p_identity=$(TZ=UTC0 LC_ALL=C ps -o lstart= -p "$1" | tr -d ' ')
-		[ -n "$p_identity" ]
+		p_identity=/$(TZ=UTC0 LC_ALL=C ps -o lstart= -p "$1" | tr -d ' ')
+		[ "$p_identity" != / ]
 	fi
 } 2>/dev/null
