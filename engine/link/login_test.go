@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"postern/engine/testbed"
 )
 
 // loadBox loads a registry whose server leaves its keys to ssh_config.
@@ -49,7 +51,8 @@ func (w *world) wantOffers(s *server, want ...key) error {
 func TestFilesAndAgentAreOneList(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	s, wrong, unrelated := w.start(&server{}), w.newKey("wrong"), newSigners(8)
+	s := w.start(&server{configure: func(c *ssh.ServerConfig) { c.MaxAuthTries = 3 }})
+	wrong, unrelated := w.newKey("wrong"), newSigners(8)
 	w.loadBox(s.port)
 	const config = "IdentityAgent %s\nIdentityFile %s\nIdentitiesOnly %s\n"
 
@@ -65,7 +68,7 @@ func TestFilesAndAgentAreOneList(t *testing.T) {
 
 	w.sshConfig(config, startAgent(t, unrelated...), wrong.path, "no")
 	w.restart(Options{})
-	wantFailure(t, w.failure("box"), PhaseLogin, "the server ended the login", describeKey(unrelated[0].PublicKey()), "offered first")
+	wantFailure(t, w.failure("box"), PhaseLogin, "too many authentication failures", describeKey(unrelated[0].PublicKey()), "offered first")
 }
 
 func TestSigningThroughTheAgent(t *testing.T) {
@@ -136,6 +139,22 @@ func TestOldEncryptedKeysAreFoundByTheirPublicHalf(t *testing.T) {
 	w.sshConfig("IdentityAgent %s\nIdentityFile %s\nIdentitiesOnly yes\n", startAgent(t, w.key), w.key.path)
 	check(t, exec.Command("ssh-keygen", "-p", "-m", "PEM", "-N", "secret", "-f", w.key.path).Run())
 	check(t, w.wantOffers(s, w.key))
+}
+
+func TestACutLoginIsNotBlamedOnTheKeys(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	relay := make(chan *testbed.Relay, 1)
+	s := w.start(&server{configure: func(c *ssh.ServerConfig) {
+		c.PublicKeyCallback = func(ssh.ConnMetadata, ssh.PublicKey) (*ssh.Permissions, error) {
+			(<-relay).Cut()
+			return nil, nil
+		}
+	}})
+	r := testbed.NewRelay(t, s.port, 0)
+	relay <- r
+	w.load("servers: box: %s", w.entry(r.Port, ""))
+	wantFailure(t, w.failure("box"), PhaseLogin, "the server ended the login")
 }
 
 func TestPasswordsAreNotTried(t *testing.T) {
