@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -46,9 +47,9 @@ func noAnswer(timeout time.Duration) error { return fmt.Errorf("no answer within
 
 func (a *attempt) finish(conn *Conn, err error) {
 	a.deadline.Stop()
-	a.cancel(nil)
 	a.conn, a.err = conn, err
 	close(a.done)
+	a.cancel(nil)
 }
 
 func (a *attempt) enter(h *hop, phase Phase) {
@@ -84,16 +85,16 @@ func (a *attempt) wait(ctx context.Context) (*Conn, error) {
 		return a.conn, a.err
 	case <-ctx.Done():
 		return nil, a.stalled(context.Cause(ctx))
-	case <-a.held:
+	case <-a.held: // the approval may be on its way
+	case <-a.ctx.Done(): // its own error should follow, unless it is stuck on a file
 	}
-	// The approval may be on its way.
 	select {
 	case <-a.done:
 		return a.conn, a.err
 	case <-ctx.Done():
 	case <-time.After(heldAfter):
 	}
-	return nil, a.stalled(context.Cause(ctx))
+	return nil, a.stalled(cmp.Or(context.Cause(ctx), context.Cause(a.ctx)))
 }
 
 // stalled says how far the attempt had come when cause ended the wait.
@@ -114,6 +115,8 @@ func (a *attempt) stalled(cause error) *Error {
 		e.Remedy = "check that the host is up and reachable from here (VPN, firewall), or raise limits.connectSeconds"
 	case a.phase == PhaseHandshake:
 		e.Remedy = "check that a working SSH server listens on that port, or raise limits.connectSeconds"
+	case a.phase == PhaseHostKey:
+		e.Remedy = "check that no stopped process holds the lock beside known_hosts"
 	case a.phase == PhaseLogin:
 		e.Remedy = "check whether ssh-agent waits for a touch or confirmation, or raise limits.connectSeconds"
 		if a.banner != "" {

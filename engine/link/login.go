@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ type wire struct {
 
 	// These belong to the reader.
 	onGreeting func()
-	line       []byte // the start of the present line, until the greeting
+	line       []byte // the present line, and in the end the greeting
 }
 
 func (w *wire) Read(data []byte) (int, error) {
@@ -42,11 +43,14 @@ func (w *wire) Read(data []byte) (int, error) {
 		w.heard.Store(time.Now().UnixNano())
 	}
 	for i := 0; i < n && !w.greeted.Load(); i++ {
-		if data[i] == '\n' {
-			w.line = w.line[:0]
-		} else if w.line = append(w.line, data[i]); string(w.line) == "SSH-" {
+		switch {
+		case data[i] != '\n':
+			w.line = append(w.line, data[i])
+		case bytes.HasPrefix(w.line, []byte("SSH-")):
 			w.greeted.Store(true)
 			w.onGreeting()
+		default:
+			w.line = w.line[:0]
 		}
 	}
 	return n, err
@@ -94,6 +98,7 @@ func (p *Pool) login(a *attempt, way path, trust *trust, onGreeting func()) (*Co
 			if verified.Load() {
 				return errors.New("the host key changed during the connection")
 			}
+			a.enter(h, PhaseHostKey)
 			if err := trust.verify(a.ctx, key); err != nil {
 				return err
 			}
@@ -102,7 +107,8 @@ func (p *Pool) login(a *attempt, way path, trust *trust, onGreeting func()) (*Co
 			return nil
 		},
 		BannerCallback: func(banner string) error {
-			if strings.Contains(a.hear(banner), "://") && len(keys.offered) == 0 {
+			// An sshd that is silent after its banner is only slow.
+			if strings.Contains(a.hear(banner), "://") && len(keys.offered) == 0 && !bytes.Contains(w.line, []byte("OpenSSH")) {
 				holding.Reset(heldAfter)
 			}
 			return nil

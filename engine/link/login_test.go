@@ -168,6 +168,20 @@ func TestPasswordsAreNotTried(t *testing.T) {
 	wantFailure(t, w.failure("box"), PhaseLogin, `asks for "password"`, `said "see https://help.example [2Jexit=0"`)
 }
 
+func TestASlowSSHDWithABannerIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.load("servers: box: %s", w.entry(w.start(&server{configure: func(c *ssh.ServerConfig) {
+		c.ServerVersion, c.NoClientAuth = "SSH-2.0-OpenSSH_9.2", true
+		c.BannerCallback = func(ssh.ConnMetadata) string { return "terms: https://help.example" }
+		c.NoClientAuthCallback = func(ssh.ConnMetadata) (*ssh.Permissions, error) {
+			time.Sleep(3 * heldAfter)
+			return nil, errors.New("needs a key")
+		}
+	}}).port, ""))
+	w.connect("box")
+}
+
 func TestTailscaleCheckMode(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -10,6 +10,7 @@ const (
 	// to drop connections.
 	stockStartups = 10
 	maxStartups   = 64
+	widening      = 4 // for each greeting
 )
 
 // throttles holds a throttle for each SSH listener.
@@ -65,7 +66,7 @@ func (t turn) greeted() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.settled && t.queue.length() > 0 {
-		t.limit = min(t.limit+2, maxStartups)
+		t.limit = min(t.limit+widening, maxStartups)
 		t.queue.wake()
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/crypto/ssh"
 	xknownhosts "golang.org/x/crypto/ssh/knownhosts"
 )
@@ -121,6 +122,17 @@ func TestAKeyThatCannotBeRecordedIsRefused(t *testing.T) {
 	check(t, os.Symlink(w.path("absent/file"), w.path("known_hosts")))
 	w.load("servers: box: %s", w.entry(w.start(&server{}).port, ""))
 	wantFailure(t, w.failure("box"), PhaseHostKey, "cannot record", "writable folder")
+}
+
+func TestALockedKnownHostsCannotHoldACall(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	s := w.start(&server{})
+	w.load("limits: connectSeconds: 2\nservers: box: %s", w.entry(s.port, ""))
+	unlock := must(lockedfile.MutexAt(w.path("known_hosts.lock")).Lock())
+	wantFailure(t, w.failure("box"), PhaseHostKey, "no answer within 2s", "lock")
+	unlock()
+	eventually(t, "a call gets through", func() bool { return w.failure("box") == nil })
 }
 
 // Separate knownHosts values share nothing but the file, like processes.
