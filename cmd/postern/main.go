@@ -59,6 +59,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		vetCommand(g),
 		importCommand(g),
+		doctorCommand(g),
 		checkCommand(g),
 		policyCommand(g),
 	)

@@ -1,0 +1,31 @@
+//go:build real
+
+package doctor
+
+import (
+	"testing"
+
+	"postern/engine/testbed"
+)
+
+func TestRealFindings(t *testing.T) {
+	t.Setenv("DOCTOR_PASSWORD", testbed.SudoPassword)
+	h, docker, busybox := testbed.OpenSSH(t), testbed.OpenSSH(t), testbed.Dropbear(t)
+	docker.Root(t, `cat >/usr/local/bin/docker <<'END'
+#!/bin/sh
+[ "$(id -un)" = sudoer ] && echo 27.1 && exit
+echo 'permission denied' >&2; exit 1
+END
+chmod +x /usr/local/bin/docker`)
+	reports := check(t, `servers: {plain: %s, sudoer: %s, password: %s, nopassword: %s, nobash: %s, busybox: %s}`,
+		docker.Entry(""), docker.As("sudoer").Entry(`jump: "nopassword"`),
+		h.As("sudopass").Entry(`sudoPassword: env: "DOCTOR_PASSWORD"`), h.As("sudopass").Entry(""),
+		busybox.Entry(""), busybox.Entry(`shell: "sh"`))
+
+	want(t, reports["plain"], "ok ok ok ok ok note note", "permission denied")
+	want(t, reports["sudoer"], "ok ok ok ok ok ok ok", "through jump host nopassword", "27.1")
+	want(t, reports["password"], "ok ok ok ok ok ok note", "docker    not installed")
+	want(t, reports["nopassword"], "ok ok ok ok ok note note", "sudoPassword")
+	want(t, reports["nobash"], "ok ok ok ok failed skipped skipped", `shell: "sh"`)
+	want(t, reports["busybox"], "ok ok ok ok ok note note", "sudo      not installed")
+}

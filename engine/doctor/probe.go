@@ -1,0 +1,91 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"postern/engine/gate"
+	"postern/engine/registry"
+	"postern/engine/remote"
+)
+
+const (
+	maxAnswer      = 300
+	statusNotFound = 127
+)
+
+// answer is what came of a probe.
+type answer struct {
+	ok       bool
+	notFound bool
+	text     string // the output if ok, and otherwise what went wrong
+}
+
+// head keeps the start of a stream.
+type head []byte
+
+func (h *head) Write(data []byte) (int, error) {
+	*h = append(*h, data[:min(len(data), maxAnswer-len(*h))]...)
+	return len(data), nil
+}
+
+// quoted keeps a host's words from passing for the report's, or steering the terminal.
+func (h head) quoted() string { return fmt.Sprintf("%q", strings.TrimSpace(string(h))) }
+
+func (d doctor) probe(ctx context.Context, server *registry.Server, probe gate.Probe) answer {
+	permit, err := d.gate.Probe(ctx, server, probe)
+	if err != nil {
+		return answer{text: err.Error()}
+	}
+	patience := time.Duration(d.reg.Limits.ConnectSeconds) * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var stdout, stderr head
+	switch outcome := d.runner.Run(ctx, permit, &stdout, &stderr); {
+	case outcome.State == remote.Exited && outcome.ExitCode == 0 && outcome.Signal == "":
+		return answer{ok: true, text: stdout.quoted()}
+	case ctx.Err() != nil:
+		return answer{text: fmt.Sprintf("no answer within %v", patience)}
+	case outcome.Err != nil:
+		return answer{text: outcome.Err.Error()}
+	default:
+		end := cmp.Or(outcome.Signal, fmt.Sprint("exit status ", outcome.ExitCode))
+		return answer{notFound: outcome.ExitCode == statusNotFound, text: end + ": " + stderr.quoted()}
+	}
+}
+
+func (d doctor) checkShell(ctx context.Context, server *registry.Server) Step {
+	a := d.probe(ctx, server, gate.ProbeShell)
+	if a.ok {
+		return Step{Name: stepShell, Status: OK, Detail: server.Shell + " runs commands"}
+	}
+	return Step{Name: stepShell, Status: Failed, Detail: a.text,
+		Fix: `check the account's login profile and the server's cwd; set shell: "sh" for a host without bash, or "none" for one without a shell`}
+}
+
+func (d doctor) checkSudo(ctx context.Context, server *registry.Server) Step {
+	switch a := d.probe(ctx, server, gate.ProbeSudo); {
+	case a.ok:
+		return Step{Name: stepSudo, Status: OK, Detail: "works"}
+	case a.notFound:
+		return Step{Name: stepSudo, Status: Note, Detail: "not installed"}
+	default:
+		return Step{Name: stepSudo, Status: Note, Detail: a.text,
+			Fix: "if calls need sudo, add a NOPASSWD rule or set sudoPassword in the registry; rules for single commands may still work"}
+	}
+}
+
+func (d doctor) checkDocker(ctx context.Context, server *registry.Server) Step {
+	a := d.probe(ctx, server, gate.ProbeDocker)
+	switch {
+	case a.ok:
+		return Step{Name: stepDocker, Status: OK, Detail: "version " + a.text}
+	case a.notFound:
+		return Step{Name: stepDocker, Status: Note, Detail: "not installed"}
+	}
+	return Step{Name: stepDocker, Status: Note, Detail: a.text,
+		Fix: "if calls need Docker, start its daemon; without access to its socket, calls must set sudo"}
+}
