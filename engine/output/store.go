@@ -1,0 +1,75 @@
+// Package output captures what commands print in bounded memory, and keeps
+// whatever a result cannot show in private files that expire.
+package output
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// retention is how long a stored output stays.
+	retention = 24 * time.Hour
+	// callsKept is the store's size, counted in calls that used their whole allowance.
+	callsKept = 8
+	// pruneEvery spaces out the folder scans when many outputs are stored at once.
+	pruneEvery = time.Second
+)
+
+// IDLength is the length of a stored output's id.
+const IDLength = 11
+
+// Store is the folder of stored outputs.
+type Store struct {
+	dir string
+
+	mu     sync.Mutex
+	pruned time.Time
+}
+
+// NewStore keeps outputs under the state folder. It touches the disk only when used.
+func NewStore(stateDir string) *Store {
+	return &Store{dir: filepath.Join(stateDir, "output")}
+}
+
+// Path is the file that holds the output with this id.
+func (s *Store) Path(id string) string { return filepath.Join(s.dir, id) }
+
+func (s *Store) create() (*os.File, error) {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return nil, err
+	}
+	id := "o" + strings.ToLower(rand.Text()[:IDLength-1])
+	return os.OpenFile(s.Path(id), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+}
+
+// Prune removes expired outputs, and then the oldest ones until the rest fit in
+// a few times callBytes. It is housekeeping, so it reports no failure.
+func (s *Store) Prune(callBytes int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Since(s.pruned) < pruneEvery {
+		return
+	}
+	s.pruned = time.Now()
+
+	entries, _ := os.ReadDir(s.dir)
+	var files []os.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	room := callsKept * callBytes
+	for _, file := range files {
+		if room -= file.Size(); room < 0 || time.Since(file.ModTime()) > retention {
+			os.Remove(s.Path(file.Name()))
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package result
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// Envelope is the JSON form of a report.
+type Envelope struct {
+	Results []Entry  `json:"results"`
+	Hints   []Hint   `json:"hints"`
+	Notices []string `json:"notices,omitempty"`
+	Error   string   `json:"error,omitempty"` // why the call was invalid
+}
+
+// Entry is the JSON form of an answer.
+type Entry struct {
+	Servers    []string `json:"servers"`
+	Status     Status   `json:"status"`
+	ExitCode   int      `json:"exit_code"`
+	Signal     string   `json:"signal,omitempty"`
+	Stdout     string   `json:"stdout"`
+	Stderr     string   `json:"stderr"`
+	TimedOut   bool     `json:"timed_out"`
+	Truncated  bool     `json:"truncated"`
+	StdoutID   string   `json:"stdout_id,omitempty"` // of the stored whole, when cut
+	StderrID   string   `json:"stderr_id,omitempty"`
+	DurationMS int64    `json:"duration_ms"`
+	Verdict    string   `json:"verdict,omitempty"`
+	Effect     string   `json:"effect,omitempty"`
+	Reasons    []Reason `json:"reasons"`
+}
+
+// JSON renders the report as an Envelope.
+func (r *Report) JSON() []byte { return r.fit(renderJSON) }
+
+// ErrorJSON is the Envelope of a call that could not be judged.
+func ErrorJSON(message string) []byte {
+	return Encode(Envelope{Results: []Entry{}, Hints: []Hint{}, Error: message})
+}
+
+func renderJSON(r *Report, l layout) []byte {
+	envelope := Envelope{Results: []Entry{}, Hints: append([]Hint{}, r.Hints...), Notices: r.Notices}
+	for _, a := range r.Answers[:l.shown] {
+		stdout, stderr, notes := a.excerpts(style{json: true, terminal: a.Terminal}, l.stream, l.keep)
+		envelope.Results = append(envelope.Results, Entry{
+			Servers: a.Servers, Status: a.Status, ExitCode: a.ExitCode, Signal: a.Signal,
+			Stdout: stdout.text, Stderr: stderr.text, StdoutID: stdout.id, StderrID: stderr.id,
+			TimedOut: a.Status == TimedOut, Truncated: stdout.cut || stderr.cut,
+			DurationMS: a.Duration.Milliseconds(), Verdict: a.Verdict, Effect: a.Effect,
+			Reasons: append(append([]Reason{}, a.Reasons...), notes...),
+		})
+	}
+	groups, id, where := r.storeUnshown(l)
+	for _, group := range groups {
+		entry := Entry{
+			Servers: group.servers, Status: group.status, ExitCode: NoExitCode, StdoutID: id,
+			TimedOut: group.status == TimedOut, Truncated: true,
+			Reasons: []Reason{{"no-room", "these servers gave different answers; " + where}},
+		}
+		if group.status == OK {
+			entry.ExitCode = 0
+		}
+		envelope.Results = append(envelope.Results, entry)
+	}
+	return Encode(envelope)
+}
+
+// Encode is compact JSON that leaves <, > and & readable.
+func Encode[T any](value T) []byte {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // results hold only strings, numbers and lists of them
+	}
+	return bytes.TrimSuffix(text.Bytes(), []byte{'\n'})
+}

@@ -1,0 +1,122 @@
+// Package result turns what each server answered into one bounded block of text
+// or JSON, in which remote output cannot pass for postern's own words.
+package result
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"postern/engine/output"
+)
+
+// Status says how a call ended on a server.
+type Status string
+
+// The statuses. Lost means that the command may have run, or may still be running.
+const (
+	Lost          Status = "lost"
+	Failed        Status = "failed"
+	TimedOut      Status = "timed_out"
+	Unreachable   Status = "unreachable"
+	Denied        Status = "denied"
+	NeedsApproval Status = "needs_approval"
+	Running       Status = "running"
+	Skipped       Status = "skipped"
+	OK            Status = "ok"
+)
+
+var mostUrgentFirst = []Status{Lost, Failed, TimedOut, Unreachable, Denied, NeedsApproval, Running, Skipped, OK}
+
+// NoExitCode is the exit code of a command that did not run to its end.
+const NoExitCode = -1
+
+// Reason explains a status, or adds something that the caller should know.
+type Reason struct {
+	Rule    string `json:"rule"`
+	Message string `json:"message"`
+}
+
+// Hint points to a better tool, with a call that is ready to make.
+type Hint struct {
+	Rule    string `json:"rule"`
+	Tool    string `json:"tool"`
+	Why     string `json:"why"`
+	Example string `json:"example"`
+}
+
+// Answer is what one server said, or several that said the same.
+type Answer struct {
+	Servers        []string
+	Status         Status
+	ExitCode       int
+	Signal         string
+	Stdout, Stderr *output.Text // nil when nothing ran
+	Duration       time.Duration
+	Reasons        []Reason
+	Verdict        string // Verdict and Effect are shown for a call that did not run
+	Effect         string
+	Terminal       bool // the output came through a pty
+}
+
+// Report is the result of one call.
+type Report struct {
+	Answers []Answer
+	Hints   []Hint
+	Notices []string // about postern itself, such as a broken registry edit
+	DryRun  bool
+
+	MaxBytes int           // for the whole rendered result
+	Store    *output.Store // takes what does not fit
+}
+
+// CarriedOut reports whether the call did what was asked on at least one
+// server. A command's own failure still counts.
+func (r *Report) CarriedOut() bool {
+	return slices.ContainsFunc(r.Answers, func(a Answer) bool {
+		return a.Status == OK || a.Status == Failed || a.Status == TimedOut || a.Status == Running ||
+			r.DryRun && a.Status == Skipped
+	})
+}
+
+// Merge folds equal answers into one, and puts failures and odd ones out first.
+func Merge(answers []Answer) []Answer {
+	if len(answers) == 1 {
+		return answers
+	}
+	var merged []Answer
+	position := map[string]int{}
+	for _, answer := range answers {
+		key := answer.identity()
+		i, seen := position[key]
+		if !seen {
+			position[key] = len(merged)
+			merged = append(merged, answer)
+			continue
+		}
+		merged[i].Servers = append(merged[i].Servers, answer.Servers...)
+		merged[i].Duration = max(merged[i].Duration, answer.Duration)
+		answer.Stdout.Discard()
+		answer.Stderr.Discard()
+	}
+	slices.SortStableFunc(merged, func(a, b Answer) int {
+		return cmp.Or(
+			cmp.Compare(slices.Index(mostUrgentFirst, a.Status), slices.Index(mostUrgentFirst, b.Status)),
+			cmp.Compare(len(a.Servers), len(b.Servers)))
+	})
+	return merged
+}
+
+// identity is equal for answers that differ only in server and duration.
+func (a *Answer) identity() string {
+	var key strings.Builder
+	fmt.Fprintf(&key, "%s %d %q %q %q %q", a.Status, a.ExitCode, a.Signal, a.Verdict, a.Effect, a.Reasons)
+	for _, text := range []*output.Text{a.Stdout, a.Stderr} {
+		if text != nil {
+			fmt.Fprintf(&key, " %d %x", text.Size, text.Digest)
+		}
+	}
+	return key.String()
+}

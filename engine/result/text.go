@@ -1,0 +1,95 @@
+package result
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+// Text renders the report for a model or a person to read.
+func (r *Report) Text() string {
+	return strings.TrimSuffix(string(r.fit(renderText)), "\n")
+}
+
+// Statuses renders the report without output, for a caller that streamed it.
+func (r *Report) Statuses() string {
+	var text bytes.Buffer
+	for _, answer := range r.Answers {
+		answer.writeStatus(&text)
+	}
+	r.writeFooter(&text)
+	return text.String()
+}
+
+func renderText(r *Report, l layout) []byte {
+	var text bytes.Buffer
+	for _, answer := range r.Answers[:l.shown] {
+		answer.writeText(&text, l.stream, l.keep)
+	}
+	if groups, _, where := r.storeUnshown(l); len(groups) > 0 {
+		for _, group := range groups {
+			fmt.Fprintf(&text, "status=%s on %s\n", group.status, serverList(group.servers))
+		}
+		text.WriteString(ownLines(fmt.Sprintf("no room for those %d answers; %s", len(r.Answers)-l.shown, where)))
+	}
+	r.writeFooter(&text)
+	return text.Bytes()
+}
+
+func (r *Report) writeFooter(text *bytes.Buffer) {
+	for _, notice := range r.Notices {
+		text.WriteString(ownLines(notice))
+	}
+	if len(r.Hints) > 0 {
+		text.WriteString("--- postern hints ---\n")
+	}
+	for _, hint := range r.Hints {
+		text.WriteString(Plain([]byte(hint.Why + ": " + hint.Example + "\n")))
+	}
+}
+
+func (a *Answer) writeStatus(text *bytes.Buffer) {
+	if a.ExitCode == NoExitCode {
+		text.WriteString("status=" + string(a.Status))
+	} else {
+		fmt.Fprintf(text, "exit=%d", a.ExitCode)
+	}
+	for _, fact := range [][2]string{{"signal", a.Signal}, {"verdict", a.Verdict}, {"effect", a.Effect}} {
+		if fact[1] != "" {
+			// A host chooses the signal's name.
+			text.WriteString(" " + fact[0] + "=" + strings.Trim(fmt.Sprintf("%+.20q", fact[1]), `"`))
+		}
+	}
+	if a.Duration > 0 {
+		fmt.Fprintf(text, "  %dms", a.Duration.Milliseconds())
+	}
+	text.WriteString(" on " + serverList(a.Servers) + "\n")
+	for _, reason := range a.Reasons {
+		text.WriteString(ownLines(reason.Rule + ": " + reason.Message))
+	}
+}
+
+func (a *Answer) writeText(text *bytes.Buffer, space room, keep keeper) {
+	a.writeStatus(text)
+	stdout, stderr, notes := a.excerpts(style{terminal: a.Terminal}, space, keep)
+	for _, note := range notes {
+		text.WriteString(ownLines(note.Rule + ": " + note.Message))
+	}
+	for _, stream := range [][2]string{{"stdout", stdout.text}, {"stderr", stderr.text}} {
+		if stream[1] != "" {
+			text.WriteString(stream[0] + ":\n" + strings.TrimSuffix(stream[1], "\n") + "\n")
+		}
+	}
+}
+
+// excerpts shows both streams, with a note for any substitution in them.
+func (a *Answer) excerpts(s style, space room, keep keeper) (stdout, stderr excerpt, notes []Reason) {
+	stdout, stderr = s.excerpt(a.Stdout, space, keep), s.excerpt(a.Stderr, space, keep)
+	switch {
+	case stdout.undecodable || stderr.undecodable:
+		notes = []Reason{{"escaped", `bytes that are not UTF-8 are shown as \xNN; for the exact bytes, pipe through base64`}}
+	case stdout.control || stderr.control:
+		notes = []Reason{{"escaped", `control characters are shown as escapes, such as \r or \x1b; json: true keeps them`}}
+	}
+	return stdout, stderr, notes
+}
