@@ -1,0 +1,48 @@
+# Each tool is pinned in a module of its own under .tools, and built on first use.
+TOOLS := $(CURDIR)/bin/tools
+COMMANDS ?= ../shared/commands/commands.jsonl
+
+export CGO_ENABLED = 0
+
+.PHONY: build demo test test-real lint bench accuracy generate
+
+build:
+	go build -o bin/postern ./cmd/postern
+
+demo: build
+	@bin/postern demo
+
+test: $(TOOLS)/opa
+	CGO_ENABLED=1 go test -race ./...
+	$(TOOLS)/opa check --strict policy hints
+	$(TOOLS)/opa test policy hints
+	$(TOOLS)/cue vet
+	$(TOOLS)/cue vet registry.cue
+
+# Needs root, and .ci/real-servers once.
+test-real:
+	go test -tags real -run '^TestReal' -count=1 ./...
+
+bench:
+	go test -tags real -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m ./engine/bench
+
+lint: $(TOOLS)/opa $(TOOLS)/golangci-lint $(TOOLS)/regal
+	@unformatted=$$(gofmt -l cmd engine schema policy hints); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go vet -tags real ./...
+	$(TOOLS)/golangci-lint run
+	$(TOOLS)/opa fmt --fail --list policy hints
+	$(TOOLS)/regal lint policy hints
+
+accuracy:
+	@if test -f $(COMMANDS); then go run ./cmd/accuracy $(COMMANDS); else echo "no labelled commands at $(COMMANDS); set COMMANDS to a JSON Lines file"; fi
+
+# Rewrites the generated files and expected outputs that tests compare against.
+generate:
+	UPDATE_GOLDEN=1 go test ./...
+
+$(TOOLS)/opa: .tools/policy/go.sum
+$(TOOLS)/regal: .tools/regal/go.sum
+$(TOOLS)/golangci-lint: .tools/lint/go.sum
+$(TOOLS)/%:
+	go build -C $(dir $^) -o $(TOOLS)/ tool
+	@touch $@
