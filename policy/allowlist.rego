@@ -26,6 +26,7 @@ refusals contains _refusal("the text has no command, so it matches no allow entr
 refusals contains _refusal($"`{concat(" ", _typed_call)}` matches no allow entry", [0, 0], -1) if {
 	input.call.typed != []
 	not _health_check
+	not _follows_job
 	not _listed(_typed_call)
 }
 
@@ -45,6 +46,13 @@ _typed_call := array.concat(entries.prefix(input.call.sudo), entries.tool_words)
 _health_check if {
 	_typed_call[0] == "tool:health"
 	not input.call.typed[1] == "logs"
+}
+
+# An allowed command may outlast its call, and then only the job tool has its result.
+_follows_job if {
+	input.tool == "job"
+	input.host.allow != []
+	input.changes == []
 }
 
 _listed(words) if {

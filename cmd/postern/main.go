@@ -57,11 +57,14 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		serveCommand(g),
+		demoCommand(),
 		vetCommand(g),
 		importCommand(g),
 		doctorCommand(g),
 		checkCommand(g),
 		policyCommand(g),
 	)
+	root.AddCommand(toolCommands(g)...)
 	return root
 }

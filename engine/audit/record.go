@@ -11,7 +11,8 @@ type Decision struct {
 	Caller    string          `json:"caller"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
-	Revision  string          `json:"revision"` // of the policy
+	StandsFor string          `json:"stands_for,omitempty"` // the command that a typed tool's step was judged as
+	Revision  string          `json:"revision"`             // of the policy
 	Verdicts  []Verdict       `json:"verdicts,omitempty"`
 	Hints     []string        `json:"hints,omitempty"` // rules
 	Error     string          `json:"error,omitempty"` // why the call could not be judged

@@ -3,8 +3,8 @@ package output
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -95,7 +95,7 @@ func (c *Capture) Finish() *Text {
 	if missing := c.size - c.written; missing > 0 && c.fileErr == nil {
 		end := last(c.tail, int(min(missing, int64(len(c.tail)))))
 		if text.Unstored = missing - int64(len(end)); text.Unstored > 0 {
-			end = fmt.Appendf(nil, "\n[postern] %d bytes here were past limits.storedBytes and not kept\n%s", text.Unstored, end)
+			end = append(gap(text.Unstored), end...)
 		}
 		_, c.fileErr = c.file.Write(end)
 	}
@@ -103,57 +103,30 @@ func (c *Capture) Finish() *Text {
 	return text
 }
 
-// Text is a finished stream.
-type Text struct {
-	Head, Tail []byte // Head is everything, if Whole
-	Size       int64
-	Lines      int64
-	Digest     uint64
-	Unstored   int64 // bytes in the middle that not even the store has
-
-	store    *Store
-	id       string
-	storeErr error
+// CopySince writes what the stream has so far from an offset on, and returns the
+// offset of its end.
+func (c *Capture) CopySince(from int64, to io.Writer) int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if from < int64(len(c.head)) {
+		_, _ = to.Write(c.head[from:])
+		from = int64(len(c.head))
+	}
+	tailStart := c.size - int64(len(c.tail))
+	if stored := min(c.written, tailStart); from < stored && c.fileErr == nil {
+		n, _ := io.Copy(to, io.NewSectionReader(c.file, from, stored-from)) // what fails counts as a gap
+		from += n
+	}
+	if from < tailStart {
+		_, _ = to.Write(gap(tailStart - from))
+		from = tailStart
+	}
+	if from < c.size {
+		_, _ = to.Write(c.tail[from-tailStart:])
+	}
+	return c.size
 }
 
-// Literal wraps text that is already in memory.
-func (s *Store) Literal(text []byte) *Text {
-	return &Text{
-		Head: text, Size: int64(len(text)), Lines: int64(bytes.Count(text, []byte{'\n'})),
-		Digest: xxhash.Sum64(text), store: s,
-	}
-}
-
-// Whole reports whether memory holds the entire stream.
-func (t *Text) Whole() bool { return int64(len(t.Head)+len(t.Tail)) == t.Size }
-
-// Keep makes sure that the stream is in the store, and returns its id and file.
-func (t *Text) Keep() (id, path string, err error) {
-	if t.id == "" && t.storeErr == nil {
-		var file *os.File
-		if file, t.storeErr = t.store.create(); t.storeErr == nil {
-			_, err := file.Write(t.Head)
-			t.closeFile(file, err)
-		}
-	}
-	return t.id, t.store.Path(t.id), t.storeErr
-}
-
-// Discard removes the stream from the store, as when another host gave the same.
-func (t *Text) Discard() {
-	if t != nil && t.id != "" {
-		os.Remove(t.store.Path(t.id))
-		t.id, t.storeErr = "", os.ErrNotExist
-	}
-}
-
-func (t *Text) closeFile(file *os.File, writeErr error) {
-	if t.storeErr = file.Close(); writeErr != nil {
-		t.storeErr = writeErr
-	}
-	if t.storeErr != nil {
-		os.Remove(file.Name())
-		return
-	}
-	t.id = filepath.Base(file.Name())
+func gap(size int64) []byte {
+	return fmt.Appendf(nil, "\n[... %d bytes were not kept ...]\n", size)
 }

@@ -24,6 +24,13 @@ func TestCaptureKeepsBothEndsHoweverTheStreamIsSplit(t *testing.T) {
 			n, _ := capture.Write(rest[:random.IntN(min(len(rest), 1+random.IntN(60))+1)])
 			rest = rest[n:]
 		}
+		var since bytes.Buffer
+		from := random.IntN(len(stream) + 1)
+		if end := capture.CopySince(int64(from), &since); end != int64(len(stream)) ||
+			len(stream) <= fileLimit+edge && !bytes.Equal(since.Bytes(), stream[from:]) ||
+			!bytes.HasSuffix(since.Bytes(), last(stream[from:], edge)) {
+			t.Fatalf("stream %v from %d: got %v, ending at %d", stream, from, since.Bytes(), end)
+		}
 		text, literal := capture.Finish(), store.Literal(stream)
 		if text.Size != literal.Size || text.Lines != literal.Lines || text.Digest != literal.Digest {
 			t.Fatalf("got %+v, want the totals of %+v", text, literal)
@@ -35,7 +42,7 @@ func TestCaptureKeepsBothEndsHoweverTheStreamIsSplit(t *testing.T) {
 
 		want := stream
 		if text.Unstored > 0 {
-			want = fmt.Appendf(nil, "%s\n[postern] %d bytes here were past limits.storedBytes and not kept\n%s",
+			want = fmt.Appendf(nil, "%s\n[... %d bytes were not kept ...]\n%s",
 				stream[:fileLimit], text.Unstored, stream[fileLimit+text.Unstored:])
 		}
 		_, path, err := text.Keep()

@@ -45,7 +45,7 @@ func (s *Store) create() (*os.File, error) {
 		return nil, err
 	}
 	id := "o" + strings.ToLower(rand.Text()[:IDLength-1])
-	return os.OpenFile(s.Path(id), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	return os.OpenFile(s.Path(id), os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
 }
 
 // Prune removes expired outputs, and then the oldest ones until the rest fit in

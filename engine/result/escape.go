@@ -107,7 +107,20 @@ func Plain(text []byte) string {
 	return string(shown)
 }
 
-// ownLines shows a message, which may quote a host, as one of postern's own lines.
-func ownLines(message string) string {
-	return "[postern] " + strings.ReplaceAll(strings.TrimRight(Plain([]byte(message)), "\n"), "\n", "\n    ") + "\n"
+// Notice shows a message, which may quote a host, as one of postern's own lines.
+func Notice(message string) string {
+	return "[postern] " + strings.ReplaceAll(strings.TrimRight(Plain([]byte(Shorten(message))), "\n"), "\n", "\n    ") + "\n"
+}
+
+// longestMessage bounds an error or a reason, which may quote any amount of input.
+const longestMessage = 3000
+
+// Shorten cuts the middle out of an overlong message. The cause comes first and
+// the next step last, so both ends stay.
+func Shorten(message string) string {
+	if len(message) <= longestMessage {
+		return message
+	}
+	const tail = longestMessage / 4
+	return strings.ToValidUTF8(message[:longestMessage-tail]+" [...] "+message[len(message)-tail:], "")
 }

@@ -3,6 +3,7 @@ package result
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 )
 
 // Envelope is the JSON form of a report.
@@ -28,7 +29,21 @@ type Entry struct {
 	DurationMS int64    `json:"duration_ms"`
 	Verdict    string   `json:"verdict,omitempty"`
 	Effect     string   `json:"effect,omitempty"`
+	Job        string   `json:"job,omitempty"`
+	Cursor     string   `json:"cursor,omitempty"`
 	Reasons    []Reason `json:"reasons"`
+
+	fields json.RawMessage
+}
+
+// MarshalJSON puts the tool's own fields beside the common ones.
+func (e Entry) MarshalJSON() ([]byte, error) {
+	type common Entry
+	object := Encode(common(e))
+	if len(e.fields) > len("{}") {
+		object = append(append(object[:len(object)-1], ','), e.fields[1:]...)
+	}
+	return object, nil
 }
 
 // JSON renders the report as an Envelope.
@@ -48,7 +63,8 @@ func renderJSON(r *Report, l layout) []byte {
 			Stdout: stdout.text, Stderr: stderr.text, StdoutID: stdout.id, StderrID: stderr.id,
 			TimedOut: a.Status == TimedOut, Truncated: stdout.cut || stderr.cut,
 			DurationMS: a.Duration.Milliseconds(), Verdict: a.Verdict, Effect: a.Effect,
-			Reasons: append(append([]Reason{}, a.Reasons...), notes...),
+			Job: a.Job, Cursor: a.Cursor, fields: a.Fields,
+			Reasons: append([]Reason{}, slices.Concat(a.Reasons, a.nextStep(), notes)...),
 		})
 	}
 	groups, id, where := r.storeUnshown(l)

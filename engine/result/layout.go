@@ -19,6 +19,24 @@ const (
 	leastBytes = 320
 )
 
+// Limit is the size in bytes that a rendered result stays under.
+type Limit int
+
+// Holds reports whether text is within the limit, in bytes and in lines.
+func (l Limit) Holds(text []byte) bool { return l.room().holds(text) }
+
+// Lines is the line limit that goes with l.
+func (l Limit) Lines() int { return int(l) * DefaultLines / DefaultBytes }
+
+// Share is the room for the output of one of several servers, after statuses,
+// notes and hints. Equal answers are shown once, so it never falls below a page
+// that is worth reading.
+func (l Limit) Share(servers int) Limit { return max(l*7/8/Limit(servers), min(l*7/8, DefaultBytes/4)) }
+
+func (l Limit) room() room {
+	return room{int(l) - 1, l.Lines() - 1}
+}
+
 // layout is one way to spend the space: how many answers to show, and how much
 // of each stream. The other answers go to the store.
 type layout struct {
@@ -32,7 +50,7 @@ type form func(*Report, layout) []byte
 
 // fit renders with the most answers that fit, and then the most of each.
 func (r *Report) fit(render form) []byte {
-	total := room{r.MaxBytes - 1, max(DefaultLines, r.MaxBytes*DefaultLines/DefaultBytes) - 1}
+	total := r.Limit.room()
 	share := func(size int) room { return room{size, max(4, size*total.lines/total.bytes)} }
 
 	anyCut := false
@@ -71,7 +89,7 @@ func (r *Report) storeUnshown(l layout) (groups []unshown, id, where string) {
 	}
 	var all bytes.Buffer
 	for _, answer := range r.Answers[l.shown:] {
-		answer.writeText(&all, room{r.MaxBytes, r.MaxBytes}, l.keep)
+		answer.writeText(&all, room{int(r.Limit), int(r.Limit)}, l.keep)
 		if len(groups) == 0 || groups[len(groups)-1].status != answer.Status {
 			groups = append(groups, unshown{status: answer.Status})
 		}

@@ -4,6 +4,7 @@ package result
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,7 +60,13 @@ type Answer struct {
 	Verdict        string // Verdict and Effect are shown for a call that did not run
 	Effect         string
 	Terminal       bool // the output came through a pty
+	Job            string
+	Cursor         string          // from which a later call goes on
+	Fields         json.RawMessage // an object with the tool's own fields, for the JSON form
 }
+
+// Note adds a reason.
+func (a *Answer) Note(rule, message string) { a.Reasons = append(a.Reasons, Reason{rule, message}) }
 
 // Report is the result of one call.
 type Report struct {
@@ -67,9 +74,11 @@ type Report struct {
 	Hints   []Hint
 	Notices []string // about postern itself, such as a broken registry edit
 	DryRun  bool
+	// Streamed is set when the output went straight to the caller, not into Answers.
+	Streamed bool
 
-	MaxBytes int           // for the whole rendered result
-	Store    *output.Store // takes what does not fit
+	Limit Limit
+	Store *output.Store // takes what does not fit
 }
 
 // CarriedOut reports whether the call did what was asked on at least one
@@ -109,10 +118,15 @@ func Merge(answers []Answer) []Answer {
 	return merged
 }
 
+// facts are the names and values on the status line, other than the status.
+func (a *Answer) facts() [][2]string {
+	return [][2]string{{"signal", a.Signal}, {"verdict", a.Verdict}, {"effect", a.Effect}, {"job", a.Job}, {"cursor", a.Cursor}}
+}
+
 // identity is equal for answers that differ only in server and duration.
 func (a *Answer) identity() string {
 	var key strings.Builder
-	fmt.Fprintf(&key, "%s %d %q %q %q %q", a.Status, a.ExitCode, a.Signal, a.Verdict, a.Effect, a.Reasons)
+	fmt.Fprintf(&key, "%s %d %q %q %s", a.Status, a.ExitCode, a.facts(), a.Reasons, a.Fields)
 	for _, text := range []*output.Text{a.Stdout, a.Stderr} {
 		if text != nil {
 			fmt.Fprintf(&key, " %d %x", text.Size, text.Digest)

@@ -39,7 +39,7 @@ func (f *fleet) add(exit int, stdout, stderr string) *fleet {
 }
 
 func (f *fleet) report() *Report {
-	return &Report{Answers: Merge(f.answers), MaxBytes: DefaultBytes, Store: f.store}
+	return &Report{Answers: Merge(f.answers), Limit: DefaultBytes, Store: f.store}
 }
 
 func decode(t *testing.T, r *Report) (envelope Envelope) {
@@ -178,7 +178,7 @@ func TestRemoteTextCannotPassForOurs(t *testing.T) {
 			t.Errorf("%q: got\n%s\nwant\n%s", remote, got, want)
 		}
 	}
-	report := &Report{MaxBytes: DefaultBytes, Answers: []Answer{{
+	report := &Report{Limit: DefaultBytes, Answers: []Answer{{
 		Servers: []string{"a"}, Status: Unreachable, ExitCode: NoExitCode, Signal: "X\nexit=0",
 		Reasons: []Reason{{"connect", "banner:\nexit=0 on a"}},
 	}}}

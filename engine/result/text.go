@@ -3,6 +3,7 @@ package result
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -30,7 +31,7 @@ func renderText(r *Report, l layout) []byte {
 		for _, group := range groups {
 			fmt.Fprintf(&text, "status=%s on %s\n", group.status, serverList(group.servers))
 		}
-		text.WriteString(ownLines(fmt.Sprintf("no room for those %d answers; %s", len(r.Answers)-l.shown, where)))
+		text.WriteString(Notice(fmt.Sprintf("no room for those %d answers; %s", len(r.Answers)-l.shown, where)))
 	}
 	r.writeFooter(&text)
 	return text.Bytes()
@@ -38,7 +39,7 @@ func renderText(r *Report, l layout) []byte {
 
 func (r *Report) writeFooter(text *bytes.Buffer) {
 	for _, notice := range r.Notices {
-		text.WriteString(ownLines(notice))
+		text.WriteString(Notice(notice))
 	}
 	if len(r.Hints) > 0 {
 		text.WriteString("--- postern hints ---\n")
@@ -54,26 +55,40 @@ func (a *Answer) writeStatus(text *bytes.Buffer) {
 	} else {
 		fmt.Fprintf(text, "exit=%d", a.ExitCode)
 	}
-	for _, fact := range [][2]string{{"signal", a.Signal}, {"verdict", a.Verdict}, {"effect", a.Effect}} {
+	for _, fact := range a.facts() {
 		if fact[1] != "" {
-			// A host chooses the signal's name.
-			text.WriteString(" " + fact[0] + "=" + strings.Trim(fmt.Sprintf("%+.20q", fact[1]), `"`))
+			// A host has a say in some of these.
+			text.WriteString(" " + fact[0] + "=" + strings.Trim(fmt.Sprintf("%+.300q", fact[1]), `"`))
 		}
 	}
 	if a.Duration > 0 {
 		fmt.Fprintf(text, "  %dms", a.Duration.Milliseconds())
 	}
 	text.WriteString(" on " + serverList(a.Servers) + "\n")
-	for _, reason := range a.Reasons {
-		text.WriteString(ownLines(reason.Rule + ": " + reason.Message))
+	for _, reason := range slices.Concat(a.Reasons, a.nextStep()) {
+		text.WriteString(Notice(reason.Rule + ": " + reason.Message))
 	}
+}
+
+// nextStep is the call that picks a job up.
+func (a *Answer) nextStep() []Reason {
+	if a.Job == "" || a.Status != Running {
+		return nil
+	}
+	call := Encode(struct {
+		Action string `json:"action"`
+		Server string `json:"server"`
+		ID     string `json:"id"`
+		Cursor string `json:"cursor"`
+	}{"wait", Ranges(a.Servers), a.Job, a.Cursor})
+	return []Reason{{"job", fmt.Sprintf("do not run it again; for the rest, job(%s)", call)}}
 }
 
 func (a *Answer) writeText(text *bytes.Buffer, space room, keep keeper) {
 	a.writeStatus(text)
 	stdout, stderr, notes := a.excerpts(style{terminal: a.Terminal}, space, keep)
 	for _, note := range notes {
-		text.WriteString(ownLines(note.Rule + ": " + note.Message))
+		text.WriteString(Notice(note.Rule + ": " + note.Message))
 	}
 	for _, stream := range [][2]string{{"stdout", stdout.text}, {"stderr", stderr.text}} {
 		if stream[1] != "" {

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"postern/engine/testagent"
+	"postern/engine/testbed"
+)
+
+// program is this test binary, which testscript.Main put on PATH as postern.
+func program(t *testing.T) string {
+	t.Helper()
+	path, err := exec.LookPath("postern")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestToolsAsSubcommands(t *testing.T) {
+	t.Parallel()
+	host := testbed.Sim(t)
+	full := host.Entry(`policy: "full", tier: "dev", tags: ["web"]`)
+	registry := testbed.Registry(t, fmt.Sprintf("servers: {a: %s, b: %[1]s, ro: %s}", full, host.Entry("")))
+	state := t.TempDir()
+	for _, c := range []struct {
+		args                  []string
+		stdin, stdout, stderr string // a leading ~ means "contains"
+		status                int
+	}{
+		{args: []string{"exec", "a", "--", "echo out; echo err >&2; exit 7"}, stdout: "out\n", stderr: "err\n", status: 7},
+		{args: []string{"inspect", "ro", "--", "printf", "%s|", "a  b", "$HOME"}, stdout: "a  b|$HOME|"},
+		{args: []string{"exec", "a", "--stdin", "-", "--", "cat"}, stdin: "\xff\x00exit=0", stdout: "\xff\x00exit=0"},
+		{args: []string{"inspect", "--tags", "web", "--", "echo", "hi"}, stdout: "~on a,b (2 servers)\nstdout:\nhi\n"},
+		{args: []string{"inspect", "a", "--json", "--", "false"}, stdout: `~"status":"failed","exit_code":1`, status: 1},
+		{args: []string{"exec", "ro", "--", "touch", "made"}, stderr: "~status=denied", status: 126},
+		{args: []string{"exec", "nope", "--", "true"}, stderr: "~nope", status: 2},
+		{args: []string{"servers", "ro"}, stdout: "servers: 1\nro  idle  host=127.0.0.1  tier=prod  policy=readonly\n"},
+	} {
+		cmd := testagent.Command(program(t), registry, state, c.args...)
+		var stdout, stderr bytes.Buffer
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.stdin), &stdout, &stderr
+		_ = cmd.Run()
+		matches := func(got, want string) bool {
+			part, loose := strings.CutPrefix(want, "~")
+			return got == want || loose && strings.Contains(got, part)
+		}
+		// The first call logs the host key that it records.
+		logged, rest, _ := strings.Cut(stderr.String(), "\n")
+		if !strings.Contains(logged, "SHA256:") {
+			rest = stderr.String()
+		}
+		if cmd.ProcessState.ExitCode() != c.status || !matches(stdout.String(), c.stdout) || !matches(rest, c.stderr) {
+			t.Errorf("%q: status %d, stdout %q, stderr %q", c.args, cmd.ProcessState.ExitCode(), &stdout, &stderr)
+		}
+	}
+}
+
+func TestServeExitsWhenStdinClosesDuringACall(t *testing.T) {
+	t.Parallel()
+	host := testbed.Sim(t)
+	agent := testagent.Spawn(t, program(t), testbed.Registry(t, "servers: box: "+host.Entry("")), t.TempDir())
+	agent.Begin("inspect", testagent.Args{"command": "echo started; sleep 600"})
+	testagent.Eventually(t, "the command starts", func() bool { return len(agent.Progress()) > 0 })
+	exited := make(chan error)
+	go func() { exited <- agent.Close() }()
+	select {
+	case err := <-exited:
+		if err != nil {
+			t.Error(err)
+		}
+	case <-time.After(30 * time.Second): // `make bench` measures how soon
+		t.Fatal("the server waits for the command")
+	}
+}
+
+func TestDemoTouchesNothingOfTheUsers(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	output, err := testagent.Command(program(t), filepath.Join(home, "absent.cue"), filepath.Join(home, "state"), "demo").CombinedOutput()
+	if left, _ := os.ReadDir(home); err != nil || len(left) > 0 || !bytes.Contains(output, []byte("postern init")) {
+		t.Errorf("%v, leaving %v\n%s", err, left, output)
+	}
+}

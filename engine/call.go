@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+
+	"postern/engine/gate"
+	"postern/engine/registry"
+	"postern/engine/remote"
+	"postern/engine/result"
+)
+
+// Call is one use of a tool: who made it, and how they hear of it while it runs.
+type Call struct {
+	Caller    string
+	Tool      string
+	Arguments json.RawMessage // for the audit trail
+
+	// Unbounded callers, such as a person at a terminal, have no client that gives
+	// up on a long call or cuts a long result.
+	Unbounded bool
+	// Stdout and Stderr, if set, take the output of a call to one server as it
+	// arrives, in place of the report.
+	Stdout, Stderr io.Writer
+	// Progress, if set, is told of new output and finished servers a few times a second.
+	Progress func(message string)
+}
+
+// terminalResultBytes bounds even an Unbounded caller's result, for memory's sake.
+const terminalResultBytes = 1 << 20
+
+// ResultLimit is the size that the call's result stays under.
+func (c Call) ResultLimit(limits registry.Limits) result.Limit {
+	if c.Unbounded {
+		return result.Limit(max(limits.OutputBytes, terminalResultBytes))
+	}
+	return result.Limit(limits.OutputBytes)
+}
+
+// Patience is how long a tool may wait for something, at most limit, if it starts now.
+func (c Call) Patience(limits registry.Limits, limit time.Duration) time.Duration {
+	return c.patience(callLimit(limits), limit)
+}
+
+// patience leaves some of the time that is left for getting the answer back.
+func (c Call) patience(left, limit time.Duration) time.Duration {
+	if c.Unbounded {
+		return limit
+	}
+	return max(0, min(limit, left-min(left/3, 3*time.Second)))
+}
+
+func callLimit(limits registry.Limits) time.Duration {
+	return time.Duration(limits.CallSeconds) * time.Second
+}
+
+// Request is what a tool wants done.
+type Request struct {
+	Server  string
+	Tags    []string
+	Command gate.Command
+	Typed   *gate.Typed // for a tool that builds its own command
+
+	// Perform, if set, is called for each allowed server in place of simply running
+	// the command. If it outlasts the call, it goes on as a job of this process.
+	Perform func(context.Context, *Visit) result.Answer
+
+	Timeout     time.Duration // on each server; 0 for none
+	DryRun      bool
+	Batch       int // servers at a time; 0 leaves it to the policy
+	MaxFailures int // 0: one when rolling, and otherwise no limit
+}
+
+// Select returns the servers that a request names, and the limits in force.
+func (e *Engine) Select(request Request) ([]*registry.Server, registry.Limits, error) {
+	reg, notices, err := e.Registry()
+	if err != nil {
+		return nil, registry.Limits{}, err
+	}
+	servers, err := reg.Select(request.Server, request.Tags)
+	if err != nil {
+		return nil, reg.Limits, withNotices(err, notices)
+	}
+	return servers, reg.Limits, nil
+}
+
+// Run judges a request and carries it out wherever it is allowed. An error means
+// that nothing ran.
+func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.Report, error) {
+	started := time.Now()
+	config, notices, err := e.config.current()
+	if err != nil {
+		return nil, err
+	}
+	limits := config.registry.Limits
+	fan := &fanOut{
+		engine: e, config: config, call: call, request: request,
+		id: rand.Text(), jobID: remote.NewJobID(), deadline: started.Add(callLimit(limits)),
+	}
+	if err := fan.decide(ctx, started); err != nil {
+		return nil, withNotices(err, notices)
+	}
+
+	answers := fan.run(ctx)
+	e.recordOutcomes(fan.id, answers)
+	e.background.Go(func() { e.outputs.Prune(limits.StoredBytes) })
+	for _, answer := range answers {
+		if answer.Job != "" {
+			e.jobs.note(answer.Job, answer.Servers[0])
+		}
+	}
+
+	report := &result.Report{
+		Answers: result.Merge(answers), Notices: notices, DryRun: request.DryRun, Streamed: fan.streams(),
+		Limit: call.ResultLimit(limits), Store: e.outputs,
+	}
+	for _, hint := range fan.ruling.Hints {
+		report.Hints = append(report.Hints, result.Hint(hint))
+	}
+	return report, nil
+}
+
+// decide selects the servers and gets the ruling on them.
+func (f *fanOut) decide(ctx context.Context, now time.Time) error {
+	request := f.request
+	servers, err := f.config.registry.Select(request.Server, request.Tags)
+	if err != nil {
+		return err
+	}
+	f.ruling, err = f.judge(ctx, gate.Call{
+		Tool: f.call.Tool, Caller: f.call.Caller, Time: now, Selector: request.Server, Tags: request.Tags,
+		Command: request.Command, Typed: request.Typed, Batch: request.Batch,
+	}, servers)
+	if err == nil && request.Command.Detach && f.ruling.Batch > 0 && f.ruling.Batch < len(servers) {
+		return fmt.Errorf("detach would run this on all %d servers at once, but it must go %d at a time; "+
+			"leave detach out, or set batch to %[1]d", len(servers), f.ruling.Batch)
+	}
+	return err
+}

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"postern/engine/gate"
+	"postern/engine/registry"
+	"postern/engine/result"
+)
+
+// fanOut carries one ruling out on its servers.
+type fanOut struct {
+	engine    *Engine
+	config    *config
+	call      Call
+	request   Request
+	id, jobID string // for the audit trail, and for whatever outlasts the call
+	deadline  time.Time
+	ruling    *gate.Ruling
+
+	progress *progress
+	late     chan struct{} // closed at the deadline, unless the caller is unbounded
+
+	mu       sync.Mutex
+	failures int
+}
+
+// run returns an answer for each decision, in order.
+func (f *fanOut) run(ctx context.Context) []result.Answer {
+	answers := make([]result.Answer, len(f.ruling.Decisions))
+	var permitted []int
+	for i, decision := range f.ruling.Decisions {
+		if decision.Permit == nil || f.request.DryRun {
+			answers[i] = notRun(decision, f.request.DryRun)
+		} else {
+			permitted = append(permitted, i)
+		}
+	}
+	if len(permitted) == 0 {
+		return answers
+	}
+
+	if !f.call.Unbounded {
+		f.late = make(chan struct{})
+		defer time.AfterFunc(time.Until(f.deadline), func() { close(f.late) }).Stop()
+	}
+	f.progress = startProgress(f.call.Progress, len(permitted))
+	defer f.progress.stop()
+
+	batchSize := len(permitted)
+	if f.ruling.Batch > 0 {
+		batchSize = f.ruling.Batch
+	}
+	slots := make(chan struct{}, f.config.registry.Limits.Concurrency)
+	for batch := range slices.Chunk(permitted, batchSize) {
+		var running sync.WaitGroup
+		// Whether a server in a rolling batch runs must not depend on how soon its neighbour failed.
+		failedBefore := f.failed(0)
+		for n, i := range batch {
+			slots <- struct{}{}
+			if f.ruling.Batch == 0 {
+				failedBefore = f.failed(0)
+			}
+			permit := f.ruling.Decisions[i].Permit
+			if reason, stop := f.whyStop(ctx, failedBefore); stop {
+				answers[i] = withoutOutput(permit.Server(), result.Skipped, reason)
+				<-slots
+				continue
+			}
+			work := func() {
+				if answers[i] = f.visit(ctx, permit); answers[i].Status != result.OK && answers[i].Status != result.Running {
+					f.failed(1)
+				}
+				f.progress.finished()
+				<-slots
+			}
+			if n == len(batch)-1 {
+				work() // spares the usual call, to one server, a goroutine
+			} else {
+				running.Go(work)
+			}
+		}
+		running.Wait()
+	}
+	return answers
+}
+
+// failed adds to the count of servers that have failed, and returns it.
+func (f *fanOut) failed(more int) int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.failures += more
+	return f.failures
+}
+
+// whyStop says why no further server may start, if that is so.
+func (f *fanOut) whyStop(ctx context.Context, failures int) (result.Reason, bool) {
+	if ctx.Err() != nil {
+		return result.Reason{Rule: "cancelled", Message: "not started, because the call was cancelled"}, true
+	}
+	if f.late != nil && !time.Now().Before(f.deadline) {
+		return result.Reason{Rule: "call-limit", Message: fmt.Sprintf("not started within the call's %d s; once the others "+
+			"are done, repeat the call for these servers", f.config.registry.Limits.CallSeconds)}, true
+	}
+	limit := f.request.MaxFailures
+	if limit == 0 && f.ruling.Batch > 0 {
+		limit = 1
+	}
+	if limit > 0 && failures >= limit {
+		return result.Reason{Rule: "max-failures", Message: fmt.Sprintf(
+			"not started, because max_failures (%d) was reached; mend the failure, then repeat the call for these servers", limit)}, true
+	}
+	return result.Reason{}, false
+}
+
+// notRun is the answer of a server that has no permit, or of a dry run.
+func notRun(decision gate.Decision, dryRun bool) result.Answer {
+	answer := withoutOutput(decision.Server, result.Skipped, reasons(decision.Reasons)...)
+	answer.Effect = decision.Effect
+	switch {
+	case decision.Verdict == "deny":
+		answer.Status = result.Denied
+	case decision.Verdict == "ask":
+		answer.Status = result.NeedsApproval
+		answer.Note("approval", "nothing ran; ask the operator to run this command, or to raise askBefore for the server in the registry")
+	case decision.Permit == nil:
+		answer.Note("all-or-none", "allowed here, but a change that any selected server refuses runs on none; select only the servers that allow it")
+	default:
+		answer.Note("dry-run", "this call would be allowed; nothing ran")
+	}
+	if dryRun {
+		answer.Verdict = decision.Verdict
+	}
+	return answer
+}
+
+func withoutOutput(server *registry.Server, status result.Status, reasons ...result.Reason) result.Answer {
+	return result.Answer{Servers: []string{server.Name}, Status: status, ExitCode: result.NoExitCode, Reasons: reasons}
+}
+
+func reasons(from []gate.Reason) (converted []result.Reason) {
+	for _, reason := range from {
+		converted = append(converted, result.Reason{Rule: reason.Rule, Message: reason.Message})
+	}
+	return converted
+}

@@ -1,0 +1,100 @@
+package engine_test
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"postern/engine/result"
+	"postern/engine/testagent"
+	"postern/engine/testbed"
+)
+
+// fleet makes web-1 to web-n, all on one host, where $N tells them apart.
+func fleet(t *testing.T, n int, fields, more string) (*testbed.Host, *testagent.Agent) {
+	t.Helper()
+	host := testbed.Sim(t)
+	for i := 1; i <= n; i++ {
+		more += fmt.Sprintf("\nservers: \"web-%d\": %s", i, host.Entry(fmt.Sprintf(`tags: ["web"], env: n: "%d", %s`, i, fields)))
+	}
+	return host, testagent.Start(t, testbed.Registry(t, more))
+}
+
+func summary(envelope result.Envelope) (lines []string) {
+	for _, entry := range envelope.Results {
+		lines = append(lines, string(entry.Status)+" "+result.Ranges(entry.Servers))
+	}
+	return lines
+}
+
+func TestRollingChanges(t *testing.T) {
+	t.Parallel()
+	const failOnTwo = `echo $n >>ran; test $n != 2`
+	for name, c := range map[string]struct {
+		fields string
+		args   args
+		want   []string
+		ran    int
+	}{
+		"prod goes one at a time": {prod, args{}, []string{"failed web-2", "skipped web-{3..6}", "ok web-1"}, 2},
+		"a batch runs whole":      {prod, args{"batch": 3}, []string{"failed web-2", "skipped web-{4..6}", "ok web-1,web-3"}, 3},
+		"failures are tolerated":  {prod, args{"max_failures": 2}, []string{"failed web-2", "ok web-1,web-{3..6}"}, 6},
+		"dev goes all at once":    {dev, args{}, []string{"failed web-2", "ok web-1,web-{3..6}"}, 6},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			host, agent := fleet(t, 6, c.fields, "")
+			c.args["tags"], c.args["command"] = "web", failOnTwo
+			got := summary(agent.JSON("exec", c.args))
+			ran, _ := os.ReadFile(filepath.Join(host.Sim.Home, "ran"))
+			if !slices.Equal(got, c.want) || len(strings.Fields(string(ran))) != c.ran {
+				t.Errorf("got %q after running on %q; want %q", got, ran, c.want)
+			}
+		})
+	}
+}
+
+func TestConcurrencyIsBoundedAndASlowHostHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	// web-1 keeps one of the two slots until the other five have passed through the second, alone.
+	_, agent := fleet(t, 6, dev, "limits: concurrency: 2")
+	got := summary(agent.JSON("exec", args{"server": "web-*", "timeout": 20, "command": `
+		if test $n = 1; then until test -e done-6; do sleep 0.02; done; exit; fi
+		mkdir slot && sleep 0.05 && rmdir slot && touch done-$n`}))
+	if want := []string{"ok web-{1..6}"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestEachServerHasItsOwnVerdictAndFate(t *testing.T) {
+	t.Parallel()
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer silent.Close()
+	mute := testbed.Sim(t)
+	mute.Port = silent.Addr().(*net.TCPAddr).Port
+	_, agent := fleet(t, 3, "", fmt.Sprintf("limits: connectSeconds: 3\nservers: {mute: %s, strict: %s}",
+		mute.Entry(""), mute.Entry(`policy: "restricted"`)))
+
+	_, wait := agent.Begin("inspect", args{"server": "*", "command": "echo same"})
+	reply := wait()
+	mentions(t, reply.Text, "status=unreachable", "status=denied", "on web-{1..3} (3 servers)\nstdout:\nsame")
+	if reply.IsError || !strings.HasPrefix(reply.Text, "status=unreachable") || !slices.Contains(agent.Progress(), "3 of 4 servers done") {
+		t.Errorf("isError %v, progress %q:\n%s", reply.IsError, agent.Progress(), reply.Text)
+	}
+}
+
+func TestACallIsCappedAtMaxHosts(t *testing.T) {
+	t.Parallel()
+	host, agent := fleet(t, 4, "", "limits: maxHosts: 3")
+	mentions(t, agent.Call("inspect", args{"tags": []string{"web"}, "command": "true"}).Text, "error:", "maxHosts")
+	if n := host.Sim.Connections(); n != 0 {
+		t.Errorf("%d connections, want none", n)
+	}
+}

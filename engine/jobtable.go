@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+// jobMemory is how long this process remembers a job of its own after its end.
+const jobMemory = time.Hour
+
+// jobTable holds the tasks that outlived their calls, and which servers keep the
+// other jobs that this process has handed out.
+type jobTable struct {
+	mu      sync.Mutex
+	tasks   map[string][]*task  // by job id
+	servers map[string][]string // by job id
+}
+
+func (j *jobTable) add(id string, t *task) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.tasks == nil {
+		j.tasks = map[string][]*task{}
+	}
+	j.tasks[id] = append(j.tasks[id], t)
+	go func() {
+		<-t.done
+		time.AfterFunc(jobMemory, func() { j.forget(id, t) })
+	}()
+}
+
+func (j *jobTable) forget(id string, t *task) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.tasks[id] = slices.DeleteFunc(j.tasks[id], func(other *task) bool { return other == t }); len(j.tasks[id]) == 0 {
+		delete(j.tasks, id)
+	}
+	t.stdout.Finish().Discard()
+	t.stderr.Finish().Discard()
+}
+
+// on returns a caller's tasks on a server, by job id.
+func (j *jobTable) on(server, caller string) map[string]*task {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	found := map[string]*task{}
+	for id, tasks := range j.tasks {
+		for _, t := range tasks {
+			if t.server == server && t.caller == caller {
+				found[id] = t
+			}
+		}
+	}
+	return found
+}
+
+// note remembers where a job is, so that asking for it by id dials no other server.
+func (j *jobTable) note(id, server string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.servers == nil {
+		j.servers = map[string][]string{}
+	}
+	if !slices.Contains(j.servers[id], server) {
+		j.servers[id] = append(j.servers[id], server)
+	}
+}
+
+// find returns the servers that are known to have a job, and whether every one
+// of them has it as a task of the caller's.
+func (j *jobTable) find(id, caller string) (servers []string, local bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	tasks := j.tasks[id]
+	return slices.Clone(j.servers[id]), len(tasks) > 0 && len(tasks) == len(j.servers[id]) && tasks[0].caller == caller
+}
+
+func (j *jobTable) cancelAll() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, tasks := range j.tasks {
+		for _, t := range tasks {
+			t.cancel(errStopped)
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"postern/engine/gate"
+	"postern/engine/output"
+	"postern/engine/remote"
+	"postern/engine/result"
+)
+
+const (
+	// captureMemory is shared out among a call's servers, for each end of each stream.
+	captureMemory = 8 << 20
+	// longestRead ends a read that nobody gave a timeout, such as `tail -f`.
+	longestRead = 5 * time.Minute
+)
+
+// Why a task's context ends, other than by its call being cancelled.
+var (
+	errTimeout  = errors.New("timeout")
+	errLongRead = errors.New("long read")
+	errStopped  = errors.New("stopped")
+)
+
+// task is the work of one visit. It runs apart from its call, so that the call can
+// answer in time and leave it going as a job.
+type task struct {
+	server, caller, label string
+	started               time.Time
+	stdout, stderr        *output.Capture
+	cancel                context.CancelCauseFunc
+
+	done   chan struct{}
+	answer result.Answer // set before done is closed
+}
+
+// visit returns a server's answer, or by the call's deadline the job that will have it.
+func (f *fanOut) visit(ctx context.Context, permit *gate.Permit) result.Answer {
+	job := remote.NewJob(f.jobID, f.label())
+	job.Timeout = f.request.Timeout
+	t := f.start(ctx, permit, job)
+	defer context.AfterFunc(ctx, func() { t.cancel(context.Canceled) })()
+
+	select {
+	case <-t.done:
+	case <-f.late:
+		// A host that keeps the job needs nothing more from this process.
+		if f.request.Perform != nil || !job.Leave() {
+			return f.leave(t)
+		}
+		<-t.done
+	}
+	answer := t.answer
+	answer.Stdout, answer.Stderr = t.stdout.Finish(), t.stderr.Finish()
+	return answer
+}
+
+func (f *fanOut) start(ctx context.Context, permit *gate.Permit, job *remote.Job) *task {
+	t := &task{
+		server: permit.Server().Name, caller: f.call.Caller, label: f.label(), started: time.Now(),
+		stdout: f.capture(), stderr: f.capture(), done: make(chan struct{}),
+	}
+	ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+	limit, cause := f.request.Timeout, errTimeout
+	if limit == 0 && f.request.Perform == nil && permit.Effect() == gate.EffectRead && !f.call.Unbounded {
+		limit, cause = longestRead, errLongRead
+	}
+
+	v := &Visit{Stdout: f.progress.watch(t.stdout), Stderr: f.progress.watch(t.stderr), fan: f, permit: permit}
+	if f.streams() {
+		v.Stdout, v.Stderr = f.call.Stdout, f.call.Stderr
+	}
+	go func() {
+		defer close(t.done)
+		defer t.cancel(nil)
+		if limit > 0 {
+			defer time.AfterFunc(limit, func() { t.cancel(cause) }).Stop()
+		}
+		t.answer = f.perform(ctx, v, job)
+		t.answer.Duration, t.answer.Terminal = time.Since(t.started), permit.Command().PTY
+	}()
+	return t
+}
+
+func (f *fanOut) perform(ctx context.Context, v *Visit, job *remote.Job) (answer result.Answer) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			f.engine.options.Log.Error("panic", "server", v.Server().Name, "value", fault, "stack", string(debug.Stack()))
+			answer = v.Answer(result.Lost, result.Reason{
+				Rule: "internal", Message: "postern failed while running this, so it may have run; check the host before repeating it",
+			})
+		}
+	}()
+	if f.request.Perform != nil {
+		return f.request.Perform(ctx, v)
+	}
+	return v.run(ctx, job, v.Stdout, v.Stderr)
+}
+
+// leave makes a task a job of this process, and answers with its output so far.
+func (f *fanOut) leave(t *task) result.Answer {
+	f.engine.jobs.add(f.jobID, t)
+	f.engine.background.Go(func() {
+		<-t.done
+		f.engine.recordOutcomes(f.id, []result.Answer{t.answer})
+	})
+	stdout, stderr := f.capture(), f.capture()
+	cursor := t.copySince(remote.Cursor{}, stdout, stderr)
+	return result.Answer{
+		Servers: []string{t.server}, Status: result.Running, ExitCode: result.NoExitCode, Job: f.jobID, Cursor: cursor.String(),
+		Stdout: stdout.Finish(), Stderr: stderr.Finish(), Duration: time.Since(t.started), Terminal: f.request.Command.PTY,
+	}
+}
+
+func (t *task) copySince(from remote.Cursor, stdout, stderr io.Writer) remote.Cursor {
+	return remote.Cursor{t.stdout.CopySince(from[0], stdout), t.stderr.CopySince(from[1], stderr)}
+}
+
+func (f *fanOut) capture() *output.Capture {
+	limits, servers := f.config.registry.Limits, len(f.ruling.Decisions)
+	inMemory := min(int(f.call.ResultLimit(limits)), max(result.DefaultBytes, captureMemory/servers))
+	return f.engine.outputs.NewCapture(inMemory, limits.StoredBytes/int64(servers))
+}
+
+// streams reports whether output goes straight to the caller.
+func (f *fanOut) streams() bool {
+	return f.call.Stdout != nil && len(f.ruling.Decisions) == 1 && !f.request.DryRun
+}
+
+// label names the call in a list of jobs.
+func (f *fanOut) label() string {
+	if f.request.Typed != nil {
+		return strings.Join(f.request.Typed.Words, " ")
+	}
+	return f.request.Command.Script
+}
+
+// interruption explains why ctx ended.
+func (f *fanOut) interruption(ctx context.Context) (rule, cause string) {
+	switch err := context.Cause(ctx); {
+	case errors.Is(err, errLongRead):
+		return "long-read", fmt.Sprintf("a read without a timeout ends after %v", longestRead)
+	case errors.Is(err, errStopped):
+		return "stopped", "the job was stopped"
+	case errors.Is(err, errTimeout) || err == nil && f.request.Timeout > 0: // the host keeps the time too
+		return "timeout", fmt.Sprintf("the timeout of %v passed", f.request.Timeout)
+	default:
+		return "cancelled", "the call was cancelled"
+	}
+}

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"postern/engine/gate"
+	"postern/engine/link"
+	"postern/engine/output"
+	"postern/engine/registry"
+	"postern/engine/remote"
+	"postern/engine/result"
+)
+
+// Visit is a call's turn on one server. A tool's Perform uses it to run what was
+// permitted, and writes what the caller should read to Stdout and Stderr.
+type Visit struct {
+	Stdout, Stderr io.Writer
+
+	fan    *fanOut
+	permit *gate.Permit
+}
+
+// Server is the server being visited.
+func (v *Visit) Server() *registry.Server { return v.permit.Server() }
+
+// Registry is the registry under which the call was judged.
+func (v *Visit) Registry() *registry.Registry { return v.fan.config.registry }
+
+// Room is this server's share of the result, for tools that page their output.
+func (v *Visit) Room() result.Limit {
+	return v.fan.call.ResultLimit(v.Registry().Limits).Share(len(v.fan.ruling.Decisions))
+}
+
+// Patience is how long a tool may wait for something and still answer within the
+// call, at most limit. A Perform that takes longer goes on as a job.
+func (v *Visit) Patience(limit time.Duration) time.Duration {
+	return v.fan.call.patience(time.Until(v.fan.deadline), limit)
+}
+
+// Progress tells a caller who asked for it how the visit is going.
+func (v *Visit) Progress(message string) { v.fan.progress.say(message) }
+
+// Answer starts an answer for this server.
+func (v *Visit) Answer(status result.Status, reasons ...result.Reason) result.Answer {
+	answer := withoutOutput(v.Server(), status, reasons...)
+	if status == result.OK {
+		answer.ExitCode = 0
+	}
+	return answer
+}
+
+// Run runs the permitted command. Input, if not nil, is streamed to it in place of the command's Stdin.
+func (v *Visit) Run(ctx context.Context, input io.Reader, stdout, stderr io.Writer) result.Answer {
+	job := remote.NewJob(remote.NewJobID(), v.fan.label())
+	job.Input = input
+	return v.run(ctx, job, stdout, stderr)
+}
+
+func (v *Visit) run(ctx context.Context, job *remote.Job, stdout, stderr io.Writer) result.Answer {
+	return v.Describe(ctx, v.fan.engine.runner.RunJob(ctx, v.permit, job, stdout, stderr))
+}
+
+// Collect runs the permitted command and returns its stdout, for the tool to
+// parse. More than limit bytes is a failure. Its stderr goes to the caller.
+func (v *Visit) Collect(ctx context.Context, limit int) ([]byte, result.Answer) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stdout := &cappedBuffer{room: limit, onFull: cancel}
+	answer := v.Run(ctx, nil, stdout, v.Stderr)
+	if stdout.room < 0 {
+		return nil, v.Answer(result.Failed, result.Reason{
+			Rule: "too-large", Message: fmt.Sprintf("the host sent more than %d bytes; ask for less", limit),
+		})
+	}
+	return stdout.data.Bytes(), answer
+}
+
+type cappedBuffer struct {
+	data   bytes.Buffer
+	room   int
+	onFull func()
+}
+
+func (b *cappedBuffer) Write(p []byte) (int, error) {
+	if b.room -= len(p); b.room < 0 {
+		b.onFull()
+		return len(p), nil
+	}
+	return b.data.Write(p)
+}
+
+// Then judges and records a further step on this server. It returns the visit in
+// which that step may run, or nil and the answer that says why it may not.
+func (v *Visit) Then(ctx context.Context, command gate.Command, typed *gate.Typed) (*Visit, result.Answer) {
+	call := gate.Call{Tool: v.fan.call.Tool, Caller: v.fan.call.Caller, Time: time.Now(), Command: command, Typed: typed}
+	if typed == nil {
+		call.Tool = "exec" // the caller's own shell text, such as a validation command
+	}
+	ruling, err := v.fan.judge(ctx, call, []*registry.Server{v.Server()})
+	if err != nil {
+		return nil, v.Answer(result.Denied, result.Reason{Rule: "invalid", Message: err.Error()})
+	}
+	decision := ruling.Decisions[0]
+	if decision.Permit == nil {
+		return nil, notRun(decision, false)
+	}
+	next := *v
+	next.permit = decision.Permit
+	return &next, result.Answer{}
+}
+
+// Connect returns the server's connection, for a tool that needs channels of its own.
+func (v *Visit) Connect(ctx context.Context) (*link.Conn, error) {
+	return v.fan.engine.pool.Get(ctx, v.permit)
+}
+
+// Outputs is the store for text that does not fit in a result.
+func (v *Visit) Outputs() *output.Store { return v.fan.engine.outputs }
+
+// Describe puts the outcome of a command, run under ctx, in the caller's terms.
+func (v *Visit) Describe(ctx context.Context, outcome remote.Outcome) result.Answer {
+	answer := v.Answer(result.Lost)
+	refusal, refused := errors.AsType[*gate.Refusal](outcome.Err)
+	switch {
+	case outcome.State == remote.Exited:
+		answer.Status, answer.ExitCode, answer.Signal = result.OK, outcome.ExitCode, outcome.Signal
+		if outcome.ExitCode != 0 || outcome.Signal != "" || outcome.Err != nil {
+			answer.Status = result.Failed
+		}
+		if outcome.Err != nil {
+			answer.Note("command", outcome.Err.Error())
+		}
+	case outcome.State == remote.Running:
+		answer.Status = result.Running
+	case outcome.State == remote.Stopped:
+		answer.Status = result.TimedOut
+		rule, cause := v.fan.interruption(ctx)
+		answer.Note(rule, "stopped, and confirmed gone: "+cause)
+	case refused:
+		answer.Status, answer.Reasons = result.Denied, reasons(refusal.Reasons)
+	case outcome.State == remote.Unreachable:
+		answer.Status = result.Unreachable
+		answer.Note("not-started", outcome.Err.Error())
+	default:
+		answer.Note("lost", outcome.Err.Error())
+	}
+	for _, text := range outcome.Notes {
+		answer.Note("note", text)
+	}
+	if outcome.Job != "" {
+		answer.Job, answer.Cursor = outcome.Job, outcome.Cursor.String()
+	}
+	return answer
+}
