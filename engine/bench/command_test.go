@@ -1,0 +1,86 @@
+//go:build real
+
+package bench
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"postern/engine/testagent"
+	"postern/engine/testbed"
+)
+
+func serve(b *testing.B, host *testbed.Host) *testagent.Agent {
+	return testagent.Spawn(b, testagent.Build(b), testbed.Registry(b, "servers: box: "+host.Entry(dev)), b.TempDir())
+}
+
+func distant(b *testing.B, host *testbed.Host) *testbed.Host {
+	return host.Via(testbed.NewRelay(b, host.Port, roundTrip))
+}
+
+// beside times one command through postern, the bare client and ControlMaster.
+func beside(b *testing.B, host *testbed.Host, tool, command string, rounds, burst int, pause time.Duration) (own, bare time.Duration) {
+	call := succeeds(b, serve(b, host), tool, args{"command": command})
+	client, master := bareClient(b, host), controlMaster(b, host)
+	call()
+	t := medians(rounds, burst, pause, call, func() { client(command) }, func() { master(command) })
+	show(fmt.Sprintf("%s `%s`", tool, command), ms(t[0]), "ms")
+	show("  bare Go client", ms(t[1]), "ms")
+	show("  ssh with ControlMaster", ms(t[2]), "ms")
+	return t[0], t[1]
+}
+
+func BenchmarkReadsOnA40msLink(b *testing.B) {
+	own, bare := beside(b, distant(b, testbed.OpenSSH(b)), "inspect", "uname -r", 3, 15, 0)
+	show("  speed beside the bare client", ratio(bare, own), "x")
+	atMost(b, "  reads back to back", ratio(own, roundTrip), "round trips", 1.1)
+}
+
+func BenchmarkChangesOnA40msLink(b *testing.B) {
+	own, bare := beside(b, distant(b, testbed.OpenSSH(b)), "exec", "touch stamp", 2, 8, 300*time.Millisecond)
+	show("  speed beside the bare client", ratio(bare, own), "x")
+	atMost(b, "  changes 300 ms apart", ratio(own, roundTrip), "round trips", 1.1)
+}
+
+func BenchmarkReadsOnLoopback(b *testing.B) {
+	host := testbed.OpenSSH(b)
+	own, bare := beside(b, host, "inspect", "uname -r", 10, 50, 0)
+	atLeast(b, "  speed beside the bare client", ratio(bare, own), "x", 1.5)
+	own, bare = beside(b, host, "inspect", "grep -v nologin /etc/passwd | cut -d: -f1 | sort", 5, 50, 0)
+	show("  speed beside the bare client", ratio(bare, own), "x")
+}
+
+func BenchmarkAGigabyteOfOutput(b *testing.B) {
+	const command = "yes 'a line of output, as from a log' | head -c 1000000000"
+	host := testbed.OpenSSH(b)
+	agent := serve(b, host)
+	took := timed(func() {
+		if text := agent.Call("inspect", args{"command": command}).Text; !strings.Contains(text, "of 1000000000 bytes") {
+			b.Fatalf("%.1000s", text)
+		}
+	})
+	show("1 GB of output", took.Seconds(), "s")
+	atMost(b, "  peak memory", peakMB(b, agent.PID), "MB", 100)
+}
+
+func BenchmarkCommandLine(b *testing.B) {
+	program, near := testagent.Build(b), testbed.OpenSSH(b)
+	for i, host := range []*testbed.Host{near, distant(b, near)} {
+		registry, state, cold := testbed.Registry(b, "servers: box: "+host.Entry(dev)), b.TempDir(), openSSH(b, host)
+		t := medians(9, 1, 0, func() {
+			must(b, testagent.Command(program, registry, state, "inspect", "box", "--", "uname -r").Run())
+		}, func() { cold("uname -r") })
+		show("`postern inspect` on "+[]string{"loopback", "a 40 ms link"}[i], ms(t[0]), "ms")
+		show("  cold ssh", ms(t[1]), "ms")
+		show("  speed beside it", ratio(t[1], t[0]), "x")
+	}
+}
+
+func BenchmarkExit(b *testing.B) {
+	agent := serve(b, distant(b, testbed.OpenSSH(b)))
+	agent.Begin("inspect", args{"command": "echo started; sleep 600"})
+	testagent.Eventually(b, "the command starts", func() bool { return len(agent.Progress()) > 0 })
+	atMost(b, "exit after stdin closes, with a command running", timed(func() { must(b, agent.Close()) }).Seconds(), "s", 2)
+}
