@@ -69,6 +69,10 @@ type Request struct {
 	// the command. If it outlasts the call, it goes on as a job of this process.
 	Perform func(context.Context, *Visit) result.Answer
 
+	// Follows is the job that the request only asks about. If the host is slow to
+	// answer, the caller is sent back to that job rather than given a second one.
+	Follows *remote.JobQuery
+
 	Timeout     time.Duration // on each server; 0 for none
 	DryRun      bool
 	Batch       int // servers at a time; 0 leaves it to the policy

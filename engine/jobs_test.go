@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	shortCalls = "limits: callSeconds: 2\n"
+	shortCalls = "limits: callSeconds: 3\n"
 	// gated prints a line, waits for the file "go", and prints another.
 	gated = "echo early; until test -e go; do sleep 0.05; done; echo late; echo warning >&2; exit 3"
 )
@@ -101,7 +101,7 @@ func TestJobsEndByStopOrTimeout(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			agent := testagent.Start(t, testbed.Registry(t, shortCalls+"servers: box: "+testbed.Sim(t).Entry(c.fields)))
-			timed := agent.One("exec", args{"command": c.command, "timeout": 4})
+			timed := agent.One("exec", args{"command": c.command, "timeout": 5})
 			job := agent.One("exec", args{"command": c.command})
 			agent.One("job", args{"action": "stop", "id": job.Job})
 			for rule, job := range map[string]result.Entry{"timeout": timed, "stopped": job} {

@@ -51,6 +51,14 @@ func (f *fanOut) visit(ctx context.Context, permit *gate.Permit) result.Answer {
 	select {
 	case <-t.done:
 	case <-f.late:
+		if query := f.request.Follows; query != nil {
+			t.cancel(context.Canceled)
+			answer := withoutOutput(permit.Server(), result.Running, result.Reason{
+				Rule: "call-limit", Message: "the host did not answer within the call's limit, so this is the job's last known state",
+			})
+			answer.Job, answer.Cursor = query.ID, query.Cursor.String()
+			return answer
+		}
 		// A host that keeps the job needs nothing more from this process.
 		if f.request.Perform != nil || !job.Leave() {
 			return f.leave(t)

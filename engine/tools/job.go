@@ -76,7 +76,9 @@ func runJob(ctx context.Context, e *engine.Engine, call engine.Call, args jobArg
 	query.Limit = max(result.DefaultBytes, jobReadLimit/len(servers))
 	wait := cmp.Or(seconds(args.Timeout), longestWait)
 	if query.Action == remote.WaitJob {
-		query.Wait = call.Patience(limits, wait)
+		if query.Wait = call.Patience(limits, wait); query.Wait < wait {
+			query.Wait = query.Wait.Truncate(time.Second) // a host rounds up
+		}
 	}
 	// Stopping this process's own task takes back what the caller started, which
 	// on a read-only host can only be a read.
@@ -84,10 +86,11 @@ func runJob(ctx context.Context, e *engine.Engine, call engine.Call, args jobArg
 	if request, err = withJobQuery(request, query, query.Action == remote.StopJob && !local); err != nil {
 		return nil, err
 	}
+	request.Follows = &query
 	request.Perform = func(ctx context.Context, v *engine.Visit) result.Answer {
 		answer := followJob(ctx, v, query, filter)
 		if answer.Status == result.Running && args.Timeout > 0 && query.Action == remote.WaitJob && query.Wait < wait {
-			answer.Note("call-limit", fmt.Sprintf("waited %v rather than %v, to answer within the call's limit", query.Wait.Round(time.Second), wait))
+			answer.Note("call-limit", fmt.Sprintf("waited %v rather than %v, to answer within the call's limit", query.Wait, wait))
 		}
 		return answer
 	}
