@@ -59,6 +59,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		serveCommand(g),
 		demoCommand(),
+		initCommand(g),
 		vetCommand(g),
 		importCommand(g),
 		doctorCommand(g),
