@@ -47,6 +47,7 @@ package schema
 	does?:     #CatalogueEffect
 	why?:      string
 	operands?: string
+	default?:  string
 	stdin?:    string
 	language?: string
 	runs?:     string

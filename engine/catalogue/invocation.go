@@ -13,7 +13,7 @@ type Arg struct {
 	NoDash    bool // although Text is empty, it cannot start with a dash
 	Many      bool // it becomes one word or several, each of this description, as a wildcard does
 	Splits    bool // it becomes any number of words, and those after the first could be anything
-	Inherited bool // it is just a variable from the host's login environment
+	Inherited bool // all that follows Text is one variable from the host's login environment
 }
 
 func (a Arg) plural() bool { return a.Many || a.Splits }
@@ -69,6 +69,9 @@ type Invocation struct {
 	Recursive bool
 	Runs      Manner
 
+	TakesDashDash bool // "--" ends its options
+	EncodesStdin  bool // it would encode a file, and is given none
+
 	// Stdin is the role of standard input when the entry takes code there, and ReadsStdin says that it does so now.
 	Stdin      Role
 	ReadsStdin bool
@@ -86,8 +89,10 @@ func (p *Program) Interpret(args []Arg) (Invocation, error) {
 			set, unset = append(set, arg), append(unset, arg)
 			continue
 		}
-		name := Arg{NoDash: true}
-		if set = append(set, name); !arg.Splits {
+		name := Arg{Text: arg.Text, NoDash: true}
+		if set = append(set, name); arg.Text != "" {
+			unset = append(unset, Arg{Text: arg.Text, Known: true})
+		} else if !arg.Splits {
 			unset = append(unset, name)
 		}
 	}
@@ -124,7 +129,12 @@ func (p *Program) interpret(args []Arg) (Invocation, error) {
 		return Invocation{}, err
 	}
 	state.Entry, state.Does = state.entry.name, Read
-	if !help && !state.lost {
+	state.TakesDashDash = state.entry.syntax&noDashDash == 0
+	switch {
+	case state.lost:
+		state.above = append(state.above, state.entry)
+		state.raiseByOptions()
+	case !help:
 		state.apply()
 	}
 	return state.Invocation, nil
@@ -137,7 +147,8 @@ func (p *parser) apply() {
 	p.Recursive = e.alwaysRecursive || p.given(e.recursive)
 	var stdin slot
 	var language Role
-	rolesGiven := false
+	var roles [][]slot
+	p.defaultOperand = e.defaultOperand
 	for i := range e.rules {
 		r := &e.rules[i]
 		if !p.applies(r) {
@@ -150,12 +161,15 @@ func (p *parser) apply() {
 			stdin = r.stdin
 		}
 		if r.operands != nil {
-			p.assign(r.operands, rolesGiven)
-			rolesGiven = true
+			roles = append(roles, r.operands)
 		}
+		p.defaultOperand = cmp.Or(r.defaultOperand, p.defaultOperand)
 	}
-	if !rolesGiven {
+	if roles == nil {
 		p.assign(e.operands, false)
+	}
+	for i, slots := range roles {
+		p.assign(slots, i > 0)
 	}
 	p.settleEffect()
 	if stdin.role == "" {
@@ -182,6 +196,11 @@ func (p *parser) settleEffect() {
 	if p.Does == 0 {
 		p.raise(e.does, e.why)
 	}
+	p.raiseByOptions()
+}
+
+// raiseByOptions applies what can only make things worse: marked options, and the rules of the entries above.
+func (p *parser) raiseByOptions() {
 	for _, given := range p.Options {
 		if given.option.does > p.Does {
 			p.raise(given.option.does, "")
@@ -211,7 +230,8 @@ func (p *parser) raise(does Effect, why string) {
 func (p *parser) applies(r *rule) bool {
 	holds := p.holds(r)
 	if holds == maybe && !r.harmless() {
-		p.doubt(UnknownWord, slices.IndexFunc(p.args, func(a Arg) bool { return !a.Known }))
+		// Not through doubt, since anyArgs does not speak for the rules of the entries above.
+		p.Doubts = append(p.Doubts, Doubt{Kind: UnknownWord, Arg: slices.IndexFunc(p.args, func(a Arg) bool { return !a.Known })})
 	}
 	return holds == yes
 }
@@ -297,8 +317,13 @@ func (p *parser) assign(slots []slot, again bool) {
 
 func (p *parser) assignDefault(slots []slot, assigned []Use) {
 	at := slices.IndexFunc(slots, func(s slot) bool { return s.role.IsPath() })
-	if at >= 0 && p.entry.defaultOperand != "" && !slices.ContainsFunc(assigned, func(u Use) bool { return u.Role.IsPath() }) {
-		p.Uses = append(p.Uses, Use{Role: slots[at].role, Ref: noValue, Default: p.entry.defaultOperand, Operand: true})
+	if at < 0 {
+		return
+	}
+	none := !slices.ContainsFunc(assigned, func(u Use) bool { return u.Role.IsPath() && p.args[u.Arg].Text != "-" })
+	p.EncodesStdin = p.EncodesStdin || none && slots[at].role == RoleEncode
+	if none && p.defaultOperand != "" {
+		p.Uses = append(p.Uses, Use{Role: slots[at].role, Ref: noValue, Default: p.defaultOperand, Operand: true})
 	}
 }
 

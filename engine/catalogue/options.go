@@ -11,15 +11,16 @@ const numericOption = "-NUM"
 // parser sorts one command's arguments into subcommands, options and operands.
 type parser struct {
 	Invocation
-	catalogue   *Catalogue
-	args        []Arg
-	next        int
-	entry       *entry
-	above       []*entry
-	operands    []int // of the last subcommand
-	optionsOver bool
-	dashDash    int  // where "--" ended the options, or -1
-	lost        bool // the subcommand is not known, so nothing after it is
+	catalogue      *Catalogue
+	args           []Arg
+	next           int
+	entry          *entry
+	above          []*entry
+	operands       []int // of the last subcommand
+	defaultOperand string
+	optionsOver    bool
+	dashDash       int  // where "--" ended the options, or -1
+	lost           bool // the subcommand is not known, so nothing after it is
 }
 
 func (p *parser) doubt(kind DoubtKind, at int) {

@@ -17,12 +17,13 @@ type rule struct {
 	matchMore          bool
 	any, all           patterns
 
-	does     Effect
-	why      string
-	operands []slot
-	stdin    slot
-	language Role
-	runs     Manner
+	does           Effect
+	why            string
+	operands       []slot
+	defaultOperand string
+	stdin          slot
+	language       Role
+	runs           Manner
 }
 
 type optionTest struct {
@@ -34,7 +35,7 @@ func (c *compiler) rule(src ruleSource) rule {
 	r := rule{
 		unless: c.optionTests(src.Unless), any: parsePatterns(src.Any), all: parsePatterns(src.All),
 		does: c.effect(src.Does), why: src.Why, operands: c.slots(src.Operands), stdin: c.stdinSlot(src.Stdin),
-		language: Role(src.Language), runs: c.manner(src.Runs), maxCount: math.MaxInt,
+		language: Role(src.Language), runs: c.manner(src.Runs), defaultOperand: src.Default, maxCount: math.MaxInt,
 	}
 	for _, tests := range src.Option {
 		r.options = append(r.options, c.optionTests(tests))
@@ -53,7 +54,7 @@ func (c *compiler) rule(src ruleSource) rule {
 	if r.options == nil && r.unless == nil && r.onOptionsAlone() {
 		c.fail("a rule has no condition")
 	}
-	if r.does == 0 && r.operands == nil && r.stdin.role == "" && r.language == "" && r.runs == 0 {
+	if r.does == 0 && r.operands == nil && r.stdin.role == "" && r.language == "" && r.runs == 0 && r.defaultOperand == "" {
 		c.fail("a rule has no consequence")
 	}
 	return r

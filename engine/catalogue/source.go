@@ -35,7 +35,7 @@ type ruleSource struct {
 	Option                         wordList
 	Unless, Count, Match, Any, All string
 
-	Does, Why, Operands, Stdin, Language, Runs string
+	Does, Why, Operands, Default, Stdin, Language, Runs string
 }
 
 // wordList is a string, or a list of strings and lists, flattened.

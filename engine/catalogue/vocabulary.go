@@ -65,18 +65,19 @@ const (
 	RoleSed         Role = "sed"
 	RoleSedExtended Role = "sed-extended"
 	RoleAwk         Role = "awk"
+	RoleJQ          Role = "jq" // which has no way to change anything
 	RoleMySQL       Role = "mysql"
 	RoleBird        Role = "bird"
 	RoleRedis       Role = "redis"
 )
 
 var (
-	harmlessRoles = []Role{RoleText, RoleRead, RoleList, RoleEncode, RoleDir}
+	harmlessRoles = []Role{RoleText, RoleRead, RoleList, RoleEncode, RoleDir, RoleJQ}
 	pathRoles     = []Role{
 		RoleRead, RoleList, RoleEncode, RoleOutput, RoleOutputOrDash, RoleWrite, RoleAlter, RoleDelete,
 		RoleDeleteWithin, RoleDevice,
 	}
-	languageRoles = []Role{RoleSed, RoleSedExtended, RoleAwk, RoleMySQL, RoleRedis, RoleBird, "jq", "yq", "dc", "postgres", "sqlite", "mongo", "vtysh"}
+	languageRoles = []Role{RoleSed, RoleSedExtended, RoleAwk, RoleMySQL, RoleRedis, RoleBird, RoleJQ, "yq", "dc", "postgres", "sqlite", "mongo", "vtysh"}
 	wrapperRoles  = []Role{RoleCommand, RoleExec, RoleShell}
 	otherRoles    = []Role{RoleURL, RoleHost, RoleSend, RoleParam, RoleScript, RoleCode, RoleAssign, RolePlaceholder, RoleVariable, RoleArray}
 )

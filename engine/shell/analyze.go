@@ -63,6 +63,7 @@ type scope struct {
 	env             []export // from NAME=value before the commands around this one
 	pipeline, stage int
 	piped           *syntax.Stmt // the statement of that stage
+	pipeActions     int          // where the actions of that pipeline begin
 	loops, depth    int
 	background      bool
 	tested          bool // a failure here does not end the script, even under set -e

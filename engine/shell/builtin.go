@@ -103,6 +103,8 @@ func (s scope) setOptions(inv *invocation) {
 				name = args[0].text
 			}
 			switch {
+			case name == "u" || name == "nounset":
+				s.facts.Private = true // an unset variable ends bash -c with another status than it does a subshell
 			case name == "e" || name == "errexit":
 				s.shell.set(errexitKey, []value{literal(map[byte]string{'-': "on", '+': "off"}[word.text[0]])})
 			case name == "a" || name == "allexport":

@@ -49,7 +49,7 @@ func (s scope) call(stmt *syntax.Stmt, call *syntax.CallExpr) (out outcome) {
 		s.stdin.touch()
 	}
 	if s.sideOutputs != sideOutputs || s.shell.quirks&hasTrap != 0 || slices.ContainsFunc(s.redirects[inherited:], mayAlterOutput) {
-		out.output, out.prints = nil, 0
+		out.output, out.prints = nil, nil
 	}
 	return out
 }
@@ -58,7 +58,10 @@ func either(a, b outcome, first bool) outcome {
 	if first {
 		return b
 	}
-	out := outcome{prints: a.prints & b.prints}
+	out := outcome{}
+	if a.prints != nil && b.prints != nil {
+		out.prints = union(a.prints, b.prints)
+	}
 	if a.arrived != nil && b.arrived != nil {
 		out.arrived = union(a.arrived, b.arrived)
 	}
@@ -267,7 +270,7 @@ func (s scope) reportDoubts(inv *invocation) {
 		case doubt.Kind == catalogue.SurplusOperand && word.known():
 			action.Kind, action.Detail = KindUncatalogued, "is not a known operand of "+inv.Entry
 		default:
-			action.Kind, action.Remedy = KindUnknownWord, pinDown(word)
+			action.Kind, action.Remedy = KindUnknownWord, pinDown(word, inv.TakesDashDash)
 			action.Detail = "is not known until run time, and could change what " + inv.Entry + " does"
 		}
 		s.report(action)
@@ -275,12 +278,16 @@ func (s scope) reportDoubts(inv *invocation) {
 }
 
 // pinDown says how to keep a word from becoming an option.
-func pinDown(word arg) string {
-	switch {
-	case word.has(globbed) && !word.has(holed) && word.prefix == 0:
+func pinDown(word arg, takesDashDash bool) string {
+	if word.has(globbed) && !word.has(holed) && word.prefix == 0 {
 		return "write ./" + word.text + ", or quote it if it is meant for the program"
-	case word.has(splits):
-		return "put -- before it or write the value itself, and quote any variable"
 	}
-	return "put -- before it, start it with ./ or /, or write the value itself"
+	remedy := "write the value itself, or start it with ./ or /"
+	if takesDashDash {
+		remedy += ", or put -- before it"
+	}
+	if word.has(splits) {
+		remedy += ", and quote any variable"
+	}
+	return remedy
 }

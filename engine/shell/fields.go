@@ -190,7 +190,7 @@ func (f *fielder) split(v value, customIFS bool) {
 	switch {
 	case customIFS || strings.ContainsAny(v.text, `\(`):
 		f.put(anything.with(splits))
-	case v == integer || v == natural || v == userName:
+	case v.has(unbroken) && !v.has(splits):
 		f.put(v)
 	case v.traits&uncertain == homed && !strings.ContainsAny(v.text, blanks+"*?["):
 		f.put(v)

@@ -78,7 +78,7 @@ func (s scope) finishShell() {
 		if f := sh.defined[i]; !f.called {
 			sh.blind, sh.params = true, &params{vague: true}
 			at := f.at
-			at.stdin, at.parent = unknownInput(), s.parent
+			at.stdin, at.parent, at.pipeline, at.stage = unknownInput(), s.parent, 0, 0
 			at.runBody(f)
 		}
 	}

@@ -8,9 +8,9 @@ import (
 // input is what a command finds on its standard input. The zero input is at its end.
 type input struct {
 	kind    inputKind
-	text    value
-	loops   int  // how many loops were around it when it was made; inside more, an earlier round has had it
-	touched bool // a command may have read part of it
+	text    value // or the name of the file
+	loops   int   // how many loops were around it when it was made; inside more, an earlier round has had it
+	touched bool  // a command may have read part of it
 
 	holdsScript bool // it is the rest of the script that the shell is reading
 	reader      Span
@@ -35,7 +35,7 @@ func fileInput(path value) *input {
 	case isStream(path):
 		return unknownInput()
 	}
-	return &input{kind: fromFile}
+	return &input{kind: fromFile, text: path}
 }
 
 func isStream(path value) bool {
@@ -87,11 +87,22 @@ func (s scope) printed(name string, args []arg, builtin bool) outcome {
 			return outcome{output: textInput(in.text)}
 		}
 	case name == "pwd" && len(args) == 0:
-		return outcome{prints: noDash}
+		return outcome{prints: []value{hole(noDash)}}
 	case printsNumbers(name, args):
-		return outcome{prints: numeric}
+		return outcome{prints: []value{hole(numeric)}}
+	case len(s.shell.defined) == 0 && findsProgram(name, args): // some versions of which print a function's text
+		return outcome{prints: []value{plainName, literal("")}}
 	}
 	return outcome{}
+}
+
+// findsProgram reports whether the command only prints where one program is on the operator's PATH.
+func findsProgram(name string, args []arg) bool {
+	if name == "command" && len(args) == 2 && args[0].is("-v") {
+		name, args = "which", args[1:]
+	}
+	return name == "which" && len(args) == 1 && args[0].known() && !args[0].mayStartWithDash() &&
+		args[0].promises()&unbroken != 0 && !strings.Contains(args[0].text, "/")
 }
 
 func echoed(args []arg, keepsBackslashes bool) *input {

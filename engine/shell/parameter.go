@@ -116,10 +116,7 @@ func (s scope) valuesOf(name string) []value {
 // single describes any one of the words that v becomes, as a variable would hold it.
 func (v value) single() value {
 	if v.has(splits) {
-		if v.has(numeric) {
-			return hole(numeric)
-		}
-		return hole(v.traits & nonEmpty)
+		return hole(v.traits & (numeric | nonEmpty))
 	}
 	return v.without(many | piped)
 }
@@ -156,9 +153,11 @@ func (s scope) operator(exp *syntax.ParamExp, values []value, q quoting) []value
 		return union(nonEmptyOnes(values), word)
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 		return union(word, []value{literal("")})
-	case syntax.ErrorUnset:
-		return values
-	case syntax.ErrorUnsetOrNull:
+	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		s.facts.Private = true // as for set -u
+		if op == syntax.ErrorUnset {
+			return values
+		}
 		if set := nonEmptyOnes(values); set != nil {
 			return set
 		}
@@ -174,8 +173,6 @@ func nonEmptyOnes(values []value) (set []value) {
 	for _, v := range values {
 		switch {
 		case v.is(""):
-		case v.has(numeric):
-			set = append(set, v)
 		case v.text == UnknownPart:
 			set = append(set, hole(v.traits&^inherited|nonEmpty))
 		default:

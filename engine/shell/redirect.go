@@ -111,7 +111,7 @@ func (s scope) open(actions []Action, op syntax.RedirOperator, fd string, target
 		return s.appendOutput(actions, target)
 	}
 	s.fileOnOutput = s.fileOnOutput || onOutput
-	if target.has(holed) && !target.has(inherited|homed) && (target.mayStartWith("/dev/tcp/") || target.mayStartWith("/dev/udp/")) {
+	if target.has(holed) && !target.has(homed) && (target.prefix > 0 || !target.has(inherited)) && (target.mayStartWith("/dev/tcp/") || target.mayStartWith("/dev/udp/")) {
 		actions = append(actions, Action{Kind: KindUnknownWord, Command: -1, Span: target.span,
 			Detail: "could name a network connection under /dev/tcp", Remedy: `give the file as an operand, as in cat -- "$file" |`})
 	}

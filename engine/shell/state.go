@@ -124,13 +124,10 @@ func (sh *shellState) get(name string) []value {
 	case name == "HOME":
 		return []value{homeValue("~"), literal("")} // a wrapper may have cleared the environment
 	case (name == "USER" || name == "LOGNAME") && sh.login:
-		return []value{userName}
+		return []value{plainName.with(inherited)}
 	}
 	return inheritedValues
 }
-
-// userName has no white space or wildcard, so unlike other holes it stays one word without quotes.
-var userName = hole(noDash | nonEmpty | inherited)
 
 // isVolatile reports whether the shell itself sets the variable, often to text that the script chooses.
 func isVolatile(name string) bool {

@@ -11,7 +11,7 @@ import (
 // outcome is what a plain command tells the statement around it.
 type outcome struct {
 	output  *input  // what it prints, if that is known
-	prints  traits  // what holds for its output otherwise
+	prints  []value // otherwise, what its output can be in a substitution
 	arrived []value // the working directories if it is a cd and succeeds
 }
 
@@ -182,7 +182,7 @@ func chain(cmd *syntax.BinaryCmd) []link {
 
 func (s scope) pipe(cmd *syntax.BinaryCmd) (out outcome) {
 	s.pipelines++
-	s.pipeline = s.pipelines
+	s.pipeline, s.pipeActions = s.pipelines, len(s.facts.Actions)
 	for i, stage := range chain(cmd) {
 		if s.stage, s.piped = i, stage.stmt; i > 0 {
 			if s.stdin = out.output; s.stdin == nil || stage.op == syntax.PipeAll {

@@ -72,15 +72,42 @@ func (s scope) followEach(inv *invocation, inShell bool) (wraps bool) {
 	case language != "":
 		s.followCode(inv, language, joinWords(script, "\n"))
 	}
-	for _, at := range inv.Operands {
-		if word := inv.args[at]; language == catalogue.RoleAwk && strings.HasPrefix(word.head(), "/inet") {
-			s.report(Action{Kind: KindSend, Command: inv.index, Span: word.span, Detail: "is a network connection to gawk"})
-		}
+	if language == catalogue.RoleAwk {
+		s.checkAwkFiles(inv)
+	}
+	if inv.EncodesStdin {
+		s.encodeInput(inv)
 	}
 	if inv.ReadsStdin {
 		s.followInput(inv)
 	}
 	return wraps
+}
+
+func (s scope) checkAwkFiles(inv *invocation) {
+	for _, use := range inv.Uses {
+		word := inv.word(use)
+		if use.Role.IsPath() && strings.HasPrefix(word.head(), "/inet") &&
+			(word.mayStartWith("/inet/") || word.mayStartWith("/inet4/") || word.mayStartWith("/inet6/")) {
+			s.report(Action{Kind: KindSend, Command: inv.index, Span: word.span, Detail: "is a network connection to gawk"})
+		}
+	}
+}
+
+// encodeInput reports the files that reach an encoder through a redirection or a pipe.
+func (s scope) encodeInput(inv *invocation) {
+	if s.stdin.kind == fromFile {
+		s.reportAll(inv, s.appendPaths(nil, Action{Kind: KindEncode}, arg{value: s.stdin.text, span: inv.span}))
+	}
+	if s.stage == 0 || !s.spend(len(s.facts.Actions)-s.pipeActions) {
+		return
+	}
+	for _, action := range s.facts.Actions[s.pipeActions:] {
+		if action.Kind == KindRead {
+			action.Kind, action.Command = KindEncode, inv.index
+			s.report(action)
+		}
+	}
 }
 
 func joinWords(words []arg, separator string) arg {
@@ -233,7 +260,7 @@ func (s scope) followCode(inv *invocation, language catalogue.Role, code arg) {
 		s.report(Action{Kind: KindHidden, Command: inv.index, Span: code.span, Detail: "is code in a language that cannot be judged"})
 		return
 	}
-	if s.spend(len(code.text) / bytesPerUnit) {
+	if s.spend(len(code.text)/bytesPerUnit) && (code.known() || language != catalogue.RoleJQ) {
 		s.reportFindings(inv, code, snippet.Examine(string(language), withoutHoles(code.value, "0")))
 	}
 }
@@ -242,6 +269,10 @@ func (s scope) examineWords(inv *invocation, language catalogue.Role, words []ar
 	texts := make([]string, len(words))
 	for i, word := range words {
 		texts[i] = word.text
+	}
+	open := slices.IndexFunc(words, func(word arg) bool { return !word.known() })
+	if open > 0 && len(snippet.ExamineOpenWords(string(language), texts[:open])) == 0 {
+		return
 	}
 	s.reportFindings(inv, joinWords(words, " "), snippet.ExamineWords(string(language), texts))
 }
@@ -264,7 +295,7 @@ func (s scope) reportFindings(inv *invocation, code arg, findings []snippet.Find
 		s.report(action)
 	}
 	for _, finding := range findings {
-		action := Action{Kind: KindHidden, Command: inv.index, Span: code.span, Detail: finding.Detail}
+		action := Action{Kind: KindHidden, Command: inv.index, Span: code.span, Detail: "is not a plain read: " + finding.Detail}
 		file := arg{value: literal(finding.Path), span: code.span}
 		if finding.Path == "" {
 			file.value = anything

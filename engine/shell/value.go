@@ -22,8 +22,9 @@ const (
 	homed                        // the "~" or "~user" at the start of text stands for a home
 	noDash                       // it does not start with a dash, although it has no literal prefix
 	nonEmpty                     // it is not empty, although it has no literal prefix
-	numeric                      // it has only digits and signs, and white space unless it is also nonEmpty
-	inherited                    // it is a variable of the login environment that the call never sets
+	numeric                      // it has only digits, signs and white space
+	unbroken                     // it has no white space or wildcard, and is not empty, so it stays one word without quotes
+	inherited                    // after its prefix, it is a variable of the login environment that the call never sets
 	piped                        // it is the path of a process substitution
 	many                         // it is one word or several, each like this
 	splits                       // it is any number of words, and only the first is like this
@@ -33,9 +34,10 @@ const (
 )
 
 var (
-	anything = hole(0)
-	integer  = hole(numeric | nonEmpty)
-	natural  = hole(numeric | nonEmpty | noDash)
+	anything  = hole(0)
+	integer   = hole(numeric | nonEmpty | unbroken)
+	natural   = hole(numeric | nonEmpty | unbroken | noDash)
+	plainName = hole(nonEmpty | unbroken | noDash)
 )
 
 func literal(text string) value { return value{text: text, prefix: len(text)} }
@@ -121,8 +123,8 @@ func (j *joiner) add(next value) {
 		if j.has(homed) && !strings.Contains(j.text, "/") && !strings.HasPrefix(next.head(), "/") {
 			j.value = j.unhomed()
 		}
-		if j.known() && j.isNumber() {
-			j.traits |= numeric
+		if j.known() {
+			j.traits |= j.promises() & (numeric | unbroken)
 		}
 		j.rest = append(j.rest[:0], j.text...)
 	}
@@ -136,12 +138,13 @@ func (j *joiner) add(next value) {
 	}
 	if j.has(numeric) && next.isNumber() {
 		t |= numeric
-		if j.mayBeEmpty() || next.mayBeEmpty() {
-			t &^= nonEmpty
-		}
+	}
+	if j.has(unbroken) && next.promises()&unbroken != 0 {
+		t |= unbroken
 	}
 	if j.known() {
 		j.prefix += next.prefix
+		t |= next.traits & inherited
 	}
 	j.traits = t
 	j.rest = append(j.rest, next.text...)
@@ -202,7 +205,7 @@ func summary(values []value) value {
 	if len(values) == 0 {
 		return anything
 	}
-	head, t := values[0].head(), noDash|nonEmpty|numeric
+	head, t := values[0].head(), noDash|nonEmpty|numeric|unbroken
 	for _, v := range values {
 		n := 0
 		for n < len(head) && n < v.prefix && head[n] == v.text[n] {
@@ -231,6 +234,9 @@ func (v value) promises() (t traits) {
 	}
 	if v.isNumber() {
 		t |= numeric
+	}
+	if v.has(unbroken) || v.known() && v.text != "" && !strings.ContainsAny(v.text, " \t\n*?[(\\") {
+		t |= unbroken
 	}
 	return t
 }

@@ -88,7 +88,7 @@ func (s scope) segments(out []segment, parts []syntax.WordPart, q quoting) []seg
 		case *syntax.ParamExp:
 			out = append(out, s.parameter(part, q))
 		case *syntax.CmdSubst:
-			out = append(out, expansionOf(q, s.substitution(part, q)))
+			out = append(out, expansionOf(q, s.substitution(part, q)...))
 		case *syntax.ArithmExp:
 			s.arithmetic(part.X)
 			out = append(out, expansionOf(q, integer))
@@ -179,7 +179,7 @@ func decodeEscapes(text string) (string, bool) {
 	}
 }
 
-func (s scope) substitution(sub *syntax.CmdSubst, q quoting) value {
+func (s scope) substitution(sub *syntax.CmdSubst, q quoting) []value {
 	if sub.TempFile || sub.ReplyVar {
 		s.unsupported(sub)
 	}
@@ -193,7 +193,10 @@ func (s scope) substitution(sub *syntax.CmdSubst, q quoting) value {
 			out = outcome{}
 		}
 	})
-	return hole(out.prints)
+	if out.prints == nil {
+		return unknownValues
+	}
+	return out.prints
 }
 
 func (s scope) processSubstitution(sub *syntax.ProcSubst) {

@@ -64,6 +64,7 @@ awk gawk mawk nawk original-awk:
 
 jq gojq:
   does: read
+  anyArgs: true
   env: "*"
   options: >-
     -n|--null-input -R|--raw-input -s|--slurp -c|--compact-output -r|--raw-output --raw-output0 -j|--join-output
@@ -78,6 +79,7 @@ jq gojq:
       - jq -r '.items[] | select(.spec.env) | .name' pods.json
       - jq --arg name "$name" -c '.[$name]' ./*.json
       - jq -f filter.jq data.json
+      - jq ".a[$i]" *.json
     change: [jq . in.json > out.json]
     destructive: ["jq -n 'import \"key\" as $k {search: \"/root\"}; $k'"]
 

@@ -247,9 +247,11 @@ rg:
     --stats --stop-on-nonmatch -a|--text --trim -u|--unrestricted --vimgrep --pre=!change --hostname-bin=!change
   operands: text/-e/-f read...
   recursive: always
-  default: .
+  default: ./* # it skips dot-files, unless an option brings them back
   when:
     - {option: --files --type-list, operands: list...}
+    - {option: "-. -u --iglob -t --type-add --ignore-file -g=.*|*/*", default: .}
+    - {option: -g, unless: -g=<name>, default: .}
   examples:
     read: [rg -n -i error /var/log, rg --files -g '*.conf' /etc, rg -e "$x" -- "$dir"]
     change: [rg --pre ./x y, rg --hostname-bin=x y, rg x *]
