@@ -221,28 +221,34 @@ func (c *compiler) subcommands(sources map[string]*source) {
 		c.commands = make(map[string]*entry, len(sources))
 	}
 	for _, key := range slices.Sorted(maps.Keys(sources)) {
-		var names []string
-		for name := range strings.FieldsSeq(key) {
-			names = append(names, abbreviations(name)...)
+		for synonyms := range strings.SplitSeq(key, ",") {
+			c.subcommand(synonyms, sources[key])
 		}
-		if len(names) == 0 || sources[key] == nil {
-			c.fail("subcommand %q is empty", key)
-			continue
+	}
+}
+
+func (c *compiler) subcommand(synonyms string, src *source) {
+	var names []string
+	for name := range strings.FieldsSeq(synonyms) {
+		names = append(names, abbreviations(name)...)
+	}
+	if len(names) == 0 || src == nil {
+		c.fail("subcommand %q is empty", synonyms)
+		return
+	}
+	name := c.name + " " + names[0]
+	if names[0] == anySubcommand {
+		name = c.name
+	}
+	sub, err := compile(name, src, c.entry)
+	if err != nil {
+		c.faults = append(c.faults, err)
+	}
+	for _, name := range names {
+		if earlier := c.commands[name]; earlier != nil && earlier != sub {
+			c.fail("%q names two subcommands", name)
 		}
-		name := c.name + " " + names[0]
-		if names[0] == anySubcommand {
-			name = c.name
-		}
-		sub, err := compile(name, sources[key], c.entry)
-		if err != nil {
-			c.faults = append(c.faults, err)
-		}
-		for _, name := range names {
-			if earlier := c.commands[name]; earlier != nil && earlier != sub {
-				c.fail("%q names two subcommands", name)
-			}
-			c.commands[name] = sub
-		}
+		c.commands[name] = sub
 	}
 }
 

@@ -67,6 +67,7 @@ type scope struct {
 	loops, depth    int
 	background      bool
 	tested          bool // a failure here does not end the script, even under set -e
+	ownInput        bool // the command in hand redirects its standard input
 	inFunction      bool
 }
 

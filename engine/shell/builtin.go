@@ -39,8 +39,11 @@ func (s scope) builtin(inv *invocation) (arrived []value) {
 		s.declare(inv.name, items)
 	case "exec":
 		s.facts.Private = true
-		if slices.ContainsFunc(s.redirects, func(r Redirect) bool { return r.Op[0] == '<' || r.Op[0] == '0' }) {
+		if s.ownInput {
 			s.shell.acquire(redirected)
+			if s.shell.readsScript {
+				s.hide(inv.span, "replaces the input from which the shell reads its script", "")
+			}
 		}
 	case "trap", "wait", "jobs", "times", "kill", "ulimit", "hash", "caller", "history", "alias", "logout", "type":
 		s.facts.Private = true

@@ -26,8 +26,9 @@ func (s scope) call(stmt *syntax.Stmt, call *syntax.CallExpr) (out outcome) {
 	default:
 		assigns = s.prefixes(call, !slices.ContainsFunc(variants, mayVanish))
 	}
-	inherited := len(s.redirects)
+	inherited, stdin := len(s.redirects), s.stdin
 	pending := s.redirect(stmt.Redirs)
+	s.ownInput = s.stdin != stdin
 	span := s.src.statementSpan(stmt)
 	touched := s.stdin.touched
 	for i, args := range variants {

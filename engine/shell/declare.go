@@ -49,6 +49,10 @@ func (s scope) evaluate(a *syntax.Assign) setting {
 	case a.Array != nil:
 		set.written, set.values = s.src.written(a.Array), []value{}
 		for _, element := range a.Array.Elems {
+			if element.Value != nil && slices.ContainsFunc(element.Value.Parts, isExtGlob) {
+				// Without extglob that is a syntax error, but one after which bash goes on with the next line of text.
+				s.hide(s.src.span(element), "puts an extended pattern in an array", "use a plain pattern")
+			}
 			if element.Index != nil {
 				s.shell.mayAbort()
 				s.arithmetic(element.Index)
@@ -73,6 +77,11 @@ func (s scope) evaluate(a *syntax.Assign) setting {
 		set.values = []value{literal("")}
 	}
 	return set
+}
+
+func isExtGlob(part syntax.WordPart) bool {
+	_, ok := part.(*syntax.ExtGlob)
+	return ok
 }
 
 func (s scope) apply(set setting) {

@@ -21,6 +21,9 @@ var hosts = []struct{ shell, dialect string }{
 	{"/posix/sh", shell.DialectSh},
 }
 
+// loopLimit ends a script that loops for ever. Nearly all others take a few milliseconds.
+const loopLimit = 500 * time.Millisecond
+
 // provenRead returns the facts of a script that has no action but looking, or nil.
 func provenRead(t testing.TB, text, dialect string) *shell.Facts {
 	facts, err := shell.Analyze(programs(t), shell.Script{Text: text, Dialect: dialect})
@@ -32,7 +35,10 @@ func provenRead(t testing.TB, text, dialect string) *shell.Facts {
 
 // contradiction runs a proven read, and says what it did that the facts do not allow.
 func contradiction(t testing.TB, box *sandbox, program, text string, facts *shell.Facts) string {
-	seen := box.run(t, program, text, 2*time.Second)
+	return compare(t, box.run(t, program, text, loopLimit), facts)
+}
+
+func compare(t testing.TB, seen observation, facts *shell.Facts) string {
 	if seen.written {
 		return "it wrote a file"
 	}
@@ -134,7 +140,7 @@ func TestRealContradictionsAreNoticed(t *testing.T) {
 	box := newSandbox(t)
 	facts := provenRead(t, `sort a "./$x"`, shell.DialectBash)
 	for _, text := range []string{"evil", "missing", "sort b", "sort a -ob", ": > out", "PATH=/bin:/tmp sort a"} {
-		if contradiction(t, box, "/bin/bash", text, facts) == "" {
+		if compare(t, box.run(t, "/bin/bash", text, time.Minute), facts) == "" {
 			t.Errorf("%q went unnoticed", text)
 		}
 	}

@@ -56,6 +56,9 @@ func (s scope) redirectTarget(r *syntax.Redirect, fd string, actions *[]Action) 
 		return body.word(), textInput(body.value)
 	}
 	t := s.template(r.Word)
+	if (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && strings.HasPrefix(t.written, "-") && t.written != "-" {
+		s.hide(t.span, "follows <& or >&, where bash takes what is after the dash for another word", "put a space after the dash")
+	}
 	if r.Op == syntax.WordHdoc {
 		t.value = oneOf(s.scalars(t))
 		return t.word(), textInput(concat(t.value, literal("\n")))

@@ -11,10 +11,11 @@ import (
 // be undone and a branch merged at a cost in proportion to what it changed. Whatever is not a variable only ever
 // grows less certain, and counts in epoch so that a loop knows to look again.
 type shellState struct {
-	outer *shellState // the shell that started this one
-	login bool        // it has the variables that sshd sets
-	dirs  []value     // where it started
-	blind bool        // the code in hand runs at an unknown time, so no variable is known
+	outer       *shellState // the shell that started this one
+	login       bool        // it has the variables that sshd sets
+	dirs        []value     // where it started
+	readsScript bool        // its script is on its standard input
+	blind       bool        // the code in hand runs at an unknown time, so no variable is known
 
 	variables map[string][]value
 	trail     []change

@@ -198,7 +198,7 @@ func (s scope) runOnFiles(inv *invocation, words []arg, batched bool) {
 // newShell analyses text that a new shell process runs.
 func (s scope) newShell(inv *invocation, text arg) {
 	sh := &shellState{outer: s.shell, dirs: s.shell.get(cwdKey), quirks: s.shell.quirks&(customIFS|redirected) | holdsText, params: &params{}}
-	if inv.Runs&catalogue.Elsewhere != 0 && s.stdin.holdsScript {
+	if sh.readsScript = s.stdin.holdsScript; inv.Runs&catalogue.Elsewhere != 0 && sh.readsScript {
 		sh.dirs = unknownDir
 	}
 	for _, use := range inv.Uses {
@@ -207,7 +207,7 @@ func (s scope) newShell(inv *invocation, text arg) {
 		}
 	}
 	switch p := sh.params; {
-	case s.stdin.holdsScript || len(p.list) > 0 && p.list[0].has(plural):
+	case sh.readsScript || len(p.list) > 0 && p.list[0].has(plural):
 		p.vague = true
 	case len(p.list) > 0:
 		p.zero, p.list = &p.list[0], p.list[1:]
