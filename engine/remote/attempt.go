@@ -181,6 +181,9 @@ func (a *attempt) interrupted() Outcome {
 	if a.known().kept {
 		return lost(fmt.Errorf("%w; the host keeps the command as job %s, so poll that rather than repeat it", cause, a.job.id))
 	}
+	if a.session.kind == kept && !a.known().begun {
+		return lost(fmt.Errorf("%w; if the command started, the host keeps it as job %s, so poll that before repeating it", cause, a.job.id))
+	}
 	return lost(fmt.Errorf("%w; the command may have run or may still be running, so check before repeating it", cause))
 }
 

@@ -184,6 +184,7 @@ func TestRealContainer(t *testing.T) {
 			b.want(b.asChange(in(gate.Command{Script: "test -t 0 && cat", PTY: true, Stdin: "typed\n"})), "typed\n")
 			b.wantFailure(b.asRead(in(gate.Command{Script: "pwd", Cwd: "/missing"})), Exited, "cannot enter cwd")
 			b.wantFailure(b.asRead(gate.Command{Script: "pwd", Container: "absent", Sudo: sudo}), Exited, "No such container")
+			b.want(b.asChange(in(gate.Command{Script: "sleep 300 & echo early"})), "early\n")
 			b.wantStopped(b.asRead, in(gate.Command{}))
 			b.wantJobStopped(in(gate.Command{}))
 		})

@@ -91,8 +91,12 @@ func (q JobQuery) Script() (string, error) {
 	default:
 		return "", fmt.Errorf("%.40q is not something to do with a job; use list, poll, wait or stop", q.Action)
 	}
+	limit := ""
+	if q.limit() < maxKept {
+		limit = strconv.Itoa(q.limit() + markerRoom)
+	}
 	for stream, from := range q.Cursor {
-		code += fmt.Sprintf("p_output %d %d %d\n", stream+1, from, q.limit()+markerRoom)
+		code += fmt.Sprintf("p_output %d %d %s\n", stream+1, from, limit)
 	}
 	return code + "p_show\np_say done", nil
 }
@@ -132,7 +136,7 @@ func (r *Runner) QueryJobs(ctx context.Context, permit *gate.Permit, q JobQuery)
 			r.log.Warn("stopping a job without sudo's password", "server", permit.Server().Name, "error", err)
 		}
 	}
-	stdout, stderr := &boundedBuffer{room: 2*(q.limit()+markerRoom) + maxRecords}, &boundedBuffer{room: 1024}
+	stdout, stderr := &boundedBuffer{room: 2*maxKept + maxRecords}, &boundedBuffer{room: 1024}
 	outcome := r.carryOut(ctx, permit, o, nil, &sink{writers: [2]io.Writer{stdout, stderr}})
 	if outcome.State != Exited || outcome.Err != nil {
 		return JobReport{Outcome: outcome}

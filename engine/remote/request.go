@@ -67,7 +67,7 @@ func (o *order) innerCode(m markers) string {
 	c.ours("__postern_options=")
 	cwd := directory(o.Cwd)
 	if o.Container == "" && cwd != "" {
-		cwd = `"$1"` // expanded before sudo, so that ~ is the account's home
+		cwd = `"$__postern_cwd"` // expanded before sudo, so that ~ is the account's home
 	}
 	if o.Container != "" && o.PTY {
 		c.ours("stty -echo -onlcr 2>/dev/null")
@@ -100,7 +100,7 @@ func (o *order) descend(c *code) {
 	// A second terminal would echo and cut a request, so there it is an argument.
 	driver := o.innerDialect().driver("request")
 	if o.PTY {
-		driver = o.innerDialect().adapt(`\builtin eval `) + shell.Quote(o.innerCode(c.markers)) + `; "$@"`
+		driver = o.innerDialect().adapt(`__postern_cwd=${1-}; \builtin set --; \builtin eval `) + shell.Quote(o.innerCode(c.markers)) + `; "$@"`
 	}
 	inner := fmt.Sprintf("%[1]s -c %[2]s %[1]s", o.innerDialect(), shell.Quote(driver))
 	switch {
@@ -195,7 +195,7 @@ func (c *code) run(script string, words []string) {
 		c.ours(`if [[ $__postern_options ]] || \builtin shopt -q expand_aliases; then BASH_EXECUTION_STRING=%s; `+evaluate+
 			`; else \builtin set -- %s; fi`, shell.Quote(script), quoteAll(words))
 	}
-	c.ours(`\builtin unset __postern __postern_options`)
+	c.ours(`\builtin unset __postern __postern_cwd __postern_options`)
 }
 
 // directory is cwd as a word for cd. A leading ~ or ~user is left for the host

@@ -135,6 +135,24 @@ func TestAChangeRenewsTheProfile(t *testing.T) {
 	}
 }
 
+func TestOldShellsAreRenewed(t *testing.T) {
+	t.Parallel()
+	b := newBox(t, testbed.Sim(t), "")
+	b.put(".bash_logout", "touch logged-out")
+	b.wantOf("echo $V", "\n")
+	b.put(".bash_profile", "V=new")
+	b.wantOf("echo $V", "\n")
+	for _, k := range b.stocks {
+		k.mu.Lock()
+		for _, s := range k.idle {
+			s.prepared = s.prepared.Add(-shelfLife)
+		}
+		k.refill()
+		k.mu.Unlock()
+	}
+	b.wantOf("echo $V; ls", "new\n")
+}
+
 func TestABackgroundChildIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	b := newBox(t, testbed.Sim(t), "")

@@ -74,12 +74,16 @@ func TestRealNarrowSudoers(t *testing.T) {
 	t.Parallel()
 	host := testbed.OpenSSH(t)
 	host.Root(t, `printf '#!/bin/sh\ntrap "" TERM; echo ready; sleep 300\n' >/usr/local/bin/stubborn; chmod +x /usr/local/bin/stubborn
-		echo 'tester ALL=NOPASSWD: /usr/bin/id -u, /usr/local/bin/stubborn' >/etc/sudoers.d/z`)
+		echo 'tester ALL=NOPASSWD: /usr/bin/id -u, /usr/bin/tail, /usr/local/bin/stubborn' >/etc/sudoers.d/z`)
 	b := newBox(t, host, "")
 	b.want(b.permit(gate.Command{Script: "id '-u'", Sudo: true}), "0\n")
 	b.want(b.permit(gate.Command{Script: "id -u", Sudo: true, Cwd: "/etc"}), "0\n")
 	b.wantFailure(b.permit(gate.Command{Script: "id -u; id -u", Sudo: true}), Exited, "single command of plain words")
 
+	// sudo passes TERM on.
+	if got := b.start(b.permit(gate.Command{Script: "tail -f /etc/hosts", Sudo: true})).until("localhost").stop(); got.State != Stopped {
+		t.Errorf("%+v", got)
+	}
 	// The account has no way to kill it, and the outcome must not say otherwise.
 	got := b.start(b.permit(gate.Command{Script: "stubborn", Sudo: true})).until("ready").stop()
 	if got.State != Lost || !strings.Contains(got.Err.Error(), "may still be running") {

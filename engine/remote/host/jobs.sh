@@ -107,19 +107,18 @@ p_settle() {
 	done
 } 2>/dev/null
 
-# p_output STREAM FROM LIMIT prints what is kept from that offset on.
+# p_output STREAM FROM [LIMIT] prints each piece from that offset on.
 p_output() {
 	p_settle "$1"
-	p_from=$(($2 + p_origin)) p_room=$3
 	for p_piece in "$p_job.$1".*; do
-		[ "$p_room" -gt 0 ] && p_size=$(wc -c <"$p_piece") || continue
-		p_offset=${p_piece##*.}
-		[ "$p_from" -ge "$p_offset" ] || p_from=$p_offset
-		p_count=$((p_offset + p_size - p_from))
-		[ $p_count -gt 0 ] || continue
-		[ $p_count -le "$p_room" ] || p_count=$p_room
-		p_say output "$1" $((p_from - p_origin))
-		tail -c +$((p_from - p_offset + 1)) "$p_piece" | head -c "$p_count"
-		p_room=$((p_room - p_count))
+		[ -s "$p_piece" ] || continue
+		p_offset=$((${p_piece##*.} - p_origin)) p_skip=0
+		[ "$2" -le $p_offset ] || p_skip=$(($2 - p_offset))
+		p_say output "$1" $((p_offset + p_skip))
+		if [ -z "$3" ]; then
+			tail -c +$((p_skip + 1)) "$p_piece"
+		else
+			tail -c +$((p_skip + 1)) "$p_piece" | head -c "$3"
+		fi
 	done
 } 2>/dev/null

@@ -9,7 +9,10 @@
 # A subshell would lose these traps, so such a profile needs a login each time.
 case $(\builtin trap) in *EXIT*|*ERR*|*DEBUG*) \builtin exit 254;; esac;
 
-while \builtin :; do
+\builtin set --;
+__postern=0;
+# A killed subshell may have left half a request unread, so it is the last.
+while \builtin test $__postern -le 128; do
 	(
 		\command exec <&8 8<&- 2>&7 7>&-;
 		IFS= \builtin read -r __postern || \builtin exit 255;
@@ -18,6 +21,4 @@ while \builtin :; do
 	);
 	__postern=$?;
 	\builtin echo "=$__postern" >&2;
-	# A killed subshell may have left half a request unread.
-	\builtin test $__postern -le 128 || \builtin exit;
 done
