@@ -19,15 +19,13 @@ const (
 	// stopGrace is the time between TERM and KILL.
 	stopGrace    = 2 * time.Second
 	closingGrace = 300 * time.Millisecond
-	// tick is the unit in which host/sweep.sh counts.
-	tick = 50 * time.Millisecond
 	// lastOutput is how long a stopped command's output may take to arrive.
 	lastOutput = time.Second
 )
 
 // stopScript defines p_stop, all but the facts of the command to stop.
 func stopScript(grace time.Duration) string {
-	return assign("p_sweep", script("sweep"), "p_grace", strconv.Itoa(int(grace/tick))) + script("stop")
+	return assign("p_sweep", script("sweep"), "p_grace", strconv.FormatFloat(grace.Seconds(), 'f', -1, 64)) + script("stop")
 }
 
 // stop ends the command and confirms that it is gone.
@@ -35,7 +33,7 @@ func (a *attempt) stop(grace time.Duration) Outcome {
 	if a.session.kind == plain {
 		return a.signal(grace)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), a.patience()+2*grace)
+	ctx, cancel := context.WithTimeout(context.Background(), a.patience()+4*stopGrace)
 	defer cancel()
 	if !a.locate(ctx) && a.unsent() {
 		return Outcome{State: Stopped, ExitCode: -1}

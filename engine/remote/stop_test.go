@@ -3,6 +3,7 @@ package remote
 import (
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"postern/engine/gate"
@@ -53,8 +54,10 @@ func (b *box) wantStopped(as func(gate.Command) *gate.Permit, c gate.Command) {
 
 func TestStopEndsTheWholeTree(t *testing.T) {
 	inBothShells(t, func(t *testing.T, b *box) {
-		b.wantStopped(b.asRead, gate.Command{})
+		var both sync.WaitGroup
+		both.Go(func() { b.wantStopped(b.asRead, gate.Command{}) })
 		b.wantStopped(b.asChange, gate.Command{})
+		both.Wait()
 		eventually(t, "no job is left", func() bool { return len(b.jobFiles()) == 0 })
 	})
 }

@@ -2,94 +2,89 @@
 #   gone         nothing is left
 #   left PID...  these would not end
 #   denied       some belong to another user, and nothing was signalled
-# Arguments: the leader's pid, the ticks to wait between TERM and KILL, and
+# Arguments: the leader's pid, the seconds to wait between TERM and KILL, and
 # "ask" to allow the answer "denied". It may run in a container without ps or awk.
 
 exec 2>/dev/null
-tree=" $1 " grace=$2 manner=$3
-newline='
-'
+tree=" $1 " grace=$2 manner=$3 timer=
 
-# Sets table to a word "pid,parent,group,session" for each live process.
+# Prints a line "pid,parent,group,session" for each live process.
 list() {
-	table=
 	if [ -r /proc/self/stat ]; then
 		stats=$(cat /proc/[0-9]*/stat)
-		[ -n "$stats" ] || exit
 		set -f
-		IFS=$newline
+		IFS='
+'
 		for stat in $stats; do
 			IFS=' '
-			set -- ${stat##*) }
-			[ "$1" = Z ] || table="$table ${stat%% *},$2,$3,$4"
+			# The name, in brackets, may hold anything, but the longest match is slow.
+			fields=${stat#*) }
+			case $fields in *')'*) fields=${fields##*) } ;; esac
+			set -- $fields
+			[ "$1" = Z ] || echo "${stat%% *},$2,$3,$4"
 		done
-		set +f
 	else
-		stats=$(ps -A -o pid= -o ppid= -o pgid= -o stat=) || exit
-		set -- $stats
-		while [ $# -ge 4 ]; do
-			case $4 in Z*) ;; *) table="$table $1,$2,$3,$3" ;; esac
-			shift 4
+		ps -A -o pid= -o ppid= -o pgid= -o stat= | while read -r pid parent group state; do
+			case $state in Z*) ;; *) echo "$pid,$parent,$group,$group" ;; esac
 		done
 	fi
+}
+
+finish() {
+	[ -z "$timer" ] || kill "$timer"
+	echo "$1"
+	exit 0
 }
 
 # Sets members to the processes that the tree leads to as parent, group or
 # session. The new tree keeps only numbers in use, which cannot be recycled.
 gather() {
-	list
-	members= next=' ' grown=1
+	table=$(list)
+	[ -n "$table" ] || exit
+	members=' ' next=' ' grown=1
 	while [ -n "$grown" ]; do
-		grown= rest=
+		grown=
 		for row in $table; do
 			IFS=,
 			set -- $row
-			IFS=' '
-			case $tree in
-			*" $1 "* | *" $2 "* | *" $3 "* | *" $4 "*)
-				members="$members $1" tree="$tree$1 " next="$next$1 " grown=1
-				case $tree in *" $3 "*) next="$next$3 " ;; esac
-				case $tree in *" $4 "*) next="$next$4 " ;; esac
-				;;
-			*) rest="$rest $row" ;;
-			esac
+			unset IFS
+			case $tree in *" $1 "* | *" $2 "* | *" $3 "* | *" $4 "*) ;; *) continue ;; esac
+			case $members in *" $1 "*) continue ;; esac
+			members="$members$1 " tree="$tree$1 " next="$next$1 " grown=1
+			case $tree in *" $3 "*) next="$next$3 " ;; esac
+			case $tree in *" $4 "*) next="$next$4 " ;; esac
 		done
-		table=$rest
 	done
 	tree=$next
-	[ -n "$members" ] || {
-		echo gone
-		exit 0
-	}
+	[ "$members" != ' ' ] || finish gone
 }
 
-# A tick is 50 ms, or 20 of them pass at once where sleep takes whole seconds.
-tick() {
-	sleep 0.05 || { sleep 1 && ticks=$((ticks - 19)); }
-	ticks=$((ticks - 1))
-	gather
+# await SECONDS COMMAND repeats it until the members have gone, or the time. A
+# timer measures that, since a scan takes long on a busy host.
+await() {
+	sleep "$1" >/dev/null &
+	timer=$!
+	while :; do
+		"$2"
+		gather
+		kill -0 $timer || break
+		sleep 0.05 || sleep 1
+	done
+	timer=
+}
+
+strike() {
+	kill -KILL $members
 }
 
 gather
 if [ "$manner" = ask ]; then
 	for pid in $members; do
-		kill -0 "$pid" || ! [ -d "/proc/$pid" ] || {
-			echo denied
-			exit 0
-		}
+		kill -0 "$pid" || ! [ -d "/proc/$pid" ] || finish denied
 	done
 fi
-
 kill -TERM $members
 kill -CONT $members
-gather
-ticks=$grace
-while [ "$ticks" -gt 0 ]; do
-	tick
-done
-ticks=20
-while [ "$ticks" -gt 0 ]; do
-	kill -KILL $members
-	tick
-done
-echo "left$members"
+await "$grace" :
+await 2 strike
+finish "left$members"
