@@ -6,7 +6,7 @@
 # "ask" to allow the answer "denied". It may run in a container without ps or awk.
 
 exec 2>/dev/null
-tree=" $1 " grace=$2 manner=$3 timer=
+tree=" $1 " grace=$2 manner=$3 timer= emptied=
 
 # Prints a line "pid,parent,group,session" for each live process.
 list() {
@@ -55,8 +55,15 @@ gather() {
 			case $tree in *" $4 "*) next="$next$4 " ;; esac
 		done
 	done
-	tree=$next
-	[ "$members" != ' ' ] || finish gone
+	if [ "$members" != ' ' ]; then
+		tree=$next emptied=
+	elif [ -z "$emptied" ]; then
+		# A process may have forked and ended while the list was being read.
+		emptied=1
+		gather
+	else
+		finish gone
+	fi
 }
 
 # await SECONDS COMMAND repeats it until the members have gone, or the time. A
