@@ -56,7 +56,7 @@ package schema
 	options!: [...{name!: string, value!: string}] // by their first spelling in the catalogue
 	operands!: [...string]
 	assigns!: [...{name!: string, value!: string, known!: bool}]
-	redirects!: [...{op!: string, target!: string, known!: bool}]
+	redirects!: [...{op!: string, target!: string, known!: bool}] // a target over 16 KiB is cut, and not known
 	via!: [...string] // the entries of the wrappers around it, outermost first; the sudo argument adds "sudo"
 	parent!:     int // the index of its wrapper, or -1
 	root!:       int // the index of its outermost wrapper, or its own

@@ -50,6 +50,9 @@ func (g *Gate) Input(ctx context.Context, call Call, server *registry.Server) ([
 		return nil, err
 	}
 	defer h.close()
+	if err := h.describeCommands(h.parties[0].reading); err != nil {
+		return nil, err
+	}
 	document, err := ast.JSON(h.siteInput(h.parties[0], h.asMade()).Value)
 	if err != nil {
 		return nil, err

@@ -123,6 +123,9 @@ func (a analysed) commandsField() field {
 	return has("commands", ast.ArrayTerm(commands...))
 }
 
+// maxTarget bounds a here-document in the input, as one around a block is repeated for each command in the block.
+const maxTarget = 16 << 10
+
 func (a analysed) commandTerm(index int) *ast.Term {
 	command := &a.Commands[index]
 	var unknown []int
@@ -143,7 +146,8 @@ func (a analysed) commandTerm(index int) *ast.Term {
 			return object(text("name", assign.Name), text("value", assign.Value.Text), flag("known", assign.Value.Known))
 		}),
 		list("redirects", command.Redirects, func(redirect shell.Redirect) *ast.Term {
-			return object(text("op", redirect.Op), text("target", redirect.Target.Text), flag("known", redirect.Target.Known))
+			known := redirect.Target.Known && len(redirect.Target.Text) <= maxTarget
+			return object(text("op", redirect.Op), text("target", clipTo(redirect.Target.Text, maxTarget)), flag("known", known))
 		}),
 		texts("via", command.Via), number("parent", command.Parent), number("root", root), number("root_word", rootWord),
 		number("pipeline", command.Pipeline), number("stage", command.Stage),
@@ -172,10 +176,10 @@ func (a analysed) root(index int) (root, word int) {
 	return root, word
 }
 
-func callField(command *Command, s setting, typed []string) field {
+func callField(command *Command, r *reading, typed []string) field {
 	cwd := ""
-	if s.moved {
-		cwd = s.cwd
+	if r.moved {
+		cwd = r.cwd
 	}
 	return has("call", object(
 		texts("typed", typed), text("cwd", cwd), text("container", command.Container),

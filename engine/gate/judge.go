@@ -81,6 +81,8 @@ type hearing struct {
 	call    Call
 	judged  Command
 	parties []party
+
+	actions, commands int // given to Rego so far
 }
 
 // party is one server in a hearing.
@@ -118,20 +120,36 @@ func (g *Gate) hear(ctx context.Context, call Call, servers []*registry.Server) 
 	call.Command.Env = slices.Clone(call.Command.Env)
 
 	h := &hearing{session: newSession(ctx), gate: g, call: call, judged: call.judged(), parties: make([]party, len(servers))}
+	if err := h.seat(servers); err != nil {
+		h.close()
+		return nil, err
+	}
+	return h, nil
+}
+
+func (h *hearing) seat(servers []*registry.Server) error {
 	readings := map[setting]*reading{}
+	var last *reading
 	for i, server := range servers {
-		host, err := g.host(server)
-		setting := call.Command.settingOn(server)
-		if err == nil && readings[setting] == nil {
-			readings[setting], err = h.read(setting)
-		}
+		host, err := h.gate.host(server)
 		if err != nil {
-			h.close()
-			return nil, err
+			return err
+		}
+		setting := h.call.Command.settingOn(server)
+		if readings[setting] == nil {
+			if last, err = h.read(setting, last); err != nil {
+				return err
+			}
+			readings[setting] = last
+		}
+		if host.policy.hasEntries || h.gate.site != nil {
+			if err := h.describeCommands(readings[setting]); err != nil {
+				return err
+			}
 		}
 		h.parties[i] = party{server, host, readings[setting]}
 	}
-	return h, nil
+	return nil
 }
 
 // gather collects each server's objections to a use.
@@ -213,9 +231,8 @@ func (h *hearing) objectionsOf(p party, u use, shared map[sharedQuestion]objecti
 
 func (h *hearing) hostInput(p party, u use) *ast.Term {
 	fields := []field{text("tool", u.tool), p.host.policy.input, p.reading.changes, p.reading.secrets}
-	// Only entries look at the commands, which are the costly part of the input.
 	if p.host.policy.hasEntries {
-		fields = append(fields, callField(u.command, p.reading.setting, u.typed), p.reading.shellField())
+		fields = append(fields, callField(u.command, p.reading, u.typed), p.reading.shell)
 	}
 	return object(fields...)
 }
@@ -223,7 +240,7 @@ func (h *hearing) hostInput(p party, u use) *ast.Term {
 func (h *hearing) siteInput(p party, u use) *ast.Term {
 	return object(
 		serverField(p.server), text("tool", u.tool), text("caller", h.call.Caller), timeField(h.call.Time),
-		callField(u.command, p.reading.setting, u.typed), p.reading.shellField(),
+		callField(u.command, p.reading, u.typed), p.reading.shell,
 		text("effect", p.reading.effect), p.reading.changes,
 	)
 }

@@ -121,6 +121,22 @@ func TestRelativeOperandsCountFromCwd(t *testing.T) {
 	}
 }
 
+func TestEachServersOwnVariablesCount(t *testing.T) {
+	t.Parallel()
+	g := load(t, `
+servers: a: {host: "100.64.0.1", env: DATA: "/srv/data"}
+servers: b: {host: "100.64.0.2", env: DATA: "/etc"}`)
+	both := g.mustJudge(t, "a,b", exec(`rm -r "$DATA"`)).Decisions
+	if both[0].Effect != EffectDestructive || both[1].Effect != EffectWipe {
+		t.Errorf("got %+v", both)
+	}
+	for _, d := range g.mustJudge(t, "a,b", exec("uname")).Decisions {
+		if got := d.Permit.Command().Env; !slices.Equal(got, []string{"DATA=" + d.Server.Env["DATA"]}) {
+			t.Errorf("%s got %v", d.Server.Name, got)
+		}
+	}
+}
+
 func TestHostPolicies(t *testing.T) {
 	t.Parallel()
 	g := load(t, fleet)
@@ -268,6 +284,7 @@ func TestBadInputIsAnError(t *testing.T) {
 		"is empty":         exec(" \n"),
 		"not valid shell":  exec(`echo "x`),
 		"command is over":  exec("echo " + strings.Repeat("x", 1<<20)),
+		"parts or paths":   exec("rm" + strings.Repeat(" a", maxFacts+1)),
 		"env item 2":       Request{Command: "ls", Env: []string{"A=1", "hunter2"}}.AsCall(),
 		"env item 1":       Request{Command: "ls", Env: []string{"A;id=1"}}.AsCall(),
 		`container "-u0"`:  Request{Command: "ls", Container: "-u0"}.AsCall(),

@@ -1,6 +1,10 @@
 package gate
 
 import (
+	"fmt"
+	"reflect"
+	"slices"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"postern/engine/shell"
@@ -9,19 +13,29 @@ import (
 // reading is what a script does in one setting, whichever server that is on.
 type reading struct {
 	analysed
-	setting          setting
+	cwd              string
+	moved            bool
 	effect           string
 	effectsInput     *ast.Term
 	actions          field
 	changes, secrets field
-	shell            field // built on first use
+	shell            field // built only for entries and the operator's rules
 
 	// These describe the text that runs, which for a typed call is not the text that is judged.
 	private bool
 	simple  []string
 }
 
-func (h *hearing) read(s setting) (*reading, error) {
+// maxFacts bounds the actions that one call gives to Rego, and likewise the commands, each of which takes some
+// kilobytes there. A megabyte of ordinary script has a third as many.
+const maxFacts = 100_000
+
+var errTooManyFacts = fmt.Errorf("the command has more than %d parts or paths to judge; "+
+	"use a loop or a wildcard, or send it in several calls", maxFacts)
+
+// read takes the previous reading, if there is one, because servers that differ only in variables that the script
+// does not use can share it.
+func (h *hearing) read(s setting, previous *reading) (*reading, error) {
 	facts, err := h.gate.analyze(h.judged.script(s))
 	if err != nil {
 		return nil, err
@@ -33,37 +47,57 @@ func (h *hearing) read(s setting) (*reading, error) {
 			Detail: "gets stdin as keystrokes at a terminal, where a program may take them for commands",
 		})
 	}
-	r := &reading{analysed: analysed{h.judged.Script, facts}, setting: s}
+	r := &reading{analysed: analysed{h.judged.Script, facts}, cwd: s.cwd, moved: s.moved}
 	if h.call.Command.Script != h.judged.Script {
 		if facts, err = h.gate.analyze(h.call.Command.script(s)); err != nil {
 			return nil, err
 		}
 	}
 	r.private, r.simple = facts.Private, facts.Simple
+	if previous != nil && r.sameFacts(previous) {
+		return previous, nil
+	}
+	if h.actions += len(r.Actions); h.actions > maxFacts {
+		return nil, errTooManyFacts
+	}
+	return r, h.grade(r)
+}
 
+func (r *reading) sameFacts(other *reading) bool {
+	return r.cwd == other.cwd && r.moved == other.moved && r.private == other.private &&
+		slices.Equal(r.simple, other.simple) && reflect.DeepEqual(r.Facts, other.Facts)
+}
+
+// grade asks Rego for the effects of a reading's actions.
+func (h *hearing) grade(r *reading) error {
 	r.actions = r.actionsField()
 	r.effectsInput = object(has("shell", object(r.actions)))
 	summary, err := h.ask(h.gate.rules.effects, r.effectsInput)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	effect, hasEffect := readEffect(summary.Get(key("effect")))
 	changes, hasChanges := member[*ast.Array](summary, "changes")
 	secrets, hasSecrets := member[*ast.Array](summary, "secrets")
 	if !hasEffect || !hasChanges || !hasSecrets {
-		return nil, misshapen("an effect, changes and secrets", summary)
+		return misshapen("an effect, changes and secrets", summary)
 	}
 	r.effect, r.changes, r.secrets = effect, has("changes", ast.NewTerm(changes)), has("secrets", ast.NewTerm(secrets))
-	return r, nil
+	return nil
 }
 
 func readEffect(term *ast.Term) (string, bool) {
 	return oneOf(term, EffectRead, EffectChange, EffectDestructive, EffectWipe)
 }
 
-func (r *reading) shellField() field {
-	if r.shell == (field{}) {
-		r.shell = has("shell", object(text("cwd", r.setting.cwd), r.commandsField(), r.actions))
+// describeCommands builds the costly part of the input.
+func (h *hearing) describeCommands(r *reading) error {
+	if r.shell != (field{}) {
+		return nil
 	}
-	return r.shell
+	if h.commands += len(r.Commands); h.commands > maxFacts {
+		return errTooManyFacts
+	}
+	r.shell = has("shell", object(text("cwd", r.cwd), r.commandsField(), r.actions))
+	return nil
 }
