@@ -19,13 +19,23 @@ import (
 // maxLine holds the longest command that postern accepts, even with every byte escaped.
 const maxLine = 16 << 20
 
+const remedy = `write one object a line, such as {"command": "uptime"}`
+
 // Batch answers each line of JSON Lines with one line, in order, as soon as it is read. Fields that a line leaves
-// out come from the defaults. A line that is not a request, even a blank one, gets a denial, so that the answers
-// always line up with the input.
+// out come from the defaults. A line that is not a request gets a denial, so that the answers line up with the
+// input. Only blank lines at the very end get none.
 func (c *Checker) Batch(ctx context.Context, defaults gate.Request, in io.Reader, out io.Writer) error {
-	number := 0
+	number, blanks := 0, 0
 	return EachLine(in, func(line []byte) error {
-		number++
+		if number++; len(bytes.TrimSpace(line)) == 0 {
+			blanks++
+			return nil
+		}
+		for ; blanks > 0; blanks-- {
+			if err := invalid(fmt.Sprintf("line %d is blank; %s", number-blanks, remedy)).WriteJSON(out); err != nil {
+				return err
+			}
+		}
 		request, err := parseLine(line, defaults)
 		if err != nil {
 			return invalid(fmt.Sprintf("line %d %v", number, err)).WriteJSON(out)
@@ -70,14 +80,10 @@ func EachLine(in io.Reader, visit func(line []byte) error) error {
 }
 
 func parseLine(line []byte, defaults gate.Request) (gate.Request, error) {
-	const remedy = `write one object a line, such as {"command": "uptime"}`
 	request := defaults
 	request.Env = slices.Clone(defaults.Env)
-	switch {
-	case len(line) > maxLine:
+	if len(line) > maxLine {
 		return request, fmt.Errorf("is longer than %d MiB; a command may have 1 MiB", maxLine>>20)
-	case len(bytes.TrimSpace(line)) == 0:
-		return request, errors.New("is blank; " + remedy)
 	}
 	err := json.Unmarshal(line, &request)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {

@@ -61,7 +61,7 @@ func TestBatchAnswersEveryLineInPlace(t *testing.T) {
 	for _, line := range lines {
 		texts = append(texts, line[0])
 	}
-	windows := strings.Join(texts, "\r\n") + "\r\n"
+	windows := strings.Join(texts, "\r\n") + "\r\n\r\n \r\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	for name, input := range map[string]string{"no last newline": strings.Join(texts, "\n"), "BOM and CRLF": "\ufeff" + windows, "UTF-16": utf16} {
 		answers := batch(t, checker, input)
