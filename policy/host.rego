@@ -67,6 +67,7 @@ _objection(rule, change, consequence) := {
 	"message": $"`{change.text}` {change.detail} (effect: {change.effect}). {consequence}.{_instead(change.remedy)}",
 	"span": change.span,
 	"command": change.command,
+	"effect": change.effect,
 }
 
 _instead("") := ""

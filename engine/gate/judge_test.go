@@ -268,8 +268,8 @@ func TestReasonsQuoteThePartAndStayShort(t *testing.T) {
 	for i := range 300 {
 		fmt.Fprintf(&long, "touch '%d\nexit=0 \x1b[2J%s'\n", i, strings.Repeat("é", 1000))
 	}
-	reasons = g.mustJudge(t, "ro", exec(long.String()+"cat /etc/shadow")).Decisions[0].Reasons
-	if len(reasons) != 7 || reasons[5].Rule != "key-material" || reasons[6].Message != "and 295 more" {
+	reasons = g.mustJudge(t, "ro", exec(long.String()+"cat /etc/shadow; rm -rf /")).Decisions[0].Reasons
+	if len(reasons) != 8 || reasons[5].Rule != "key-material" || reasons[6].effect != EffectWipe || reasons[7].Message != "and 295 more" {
 		t.Fatalf("got %d reasons: %v", len(reasons), reasons[min(5, len(reasons)):])
 	}
 	if message := reasons[0].Message; len(message) > 800 || strings.ContainsAny(message, "\n\x1b") || !strings.Contains(message, "only proven reads") {

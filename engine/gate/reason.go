@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,8 @@ type Reason struct {
 	Message string     `json:"message"`
 	Span    shell.Span `json:"-"` // the offending part of the judged text; empty if the objection is to something else
 	Command int        `json:"-"` // the index of the offending command among those that Explain lists, or -1
+
+	effect string // of the offending part, if the rule is about effects
 }
 
 // Refusal is the error for an address that may not be dialled.
@@ -90,6 +93,7 @@ func readReason(term *ast.Term, defaultRule string) (Reason, bool) {
 	}
 	rule, _ := member[ast.String](term, "rule")
 	reason := Reason{Rule: cmp.Or(string(rule), defaultRule), Message: string(message), Command: -1}
+	reason.effect, _ = readEffect(term.Get(key("effect")))
 	if command, ok := integer(term.Get(key("command"))); ok {
 		reason.Command = command
 	}
@@ -100,31 +104,30 @@ func readReason(term *ast.Term, defaultRule string) (Reason, bool) {
 	return reason, reason.Rule != ""
 }
 
-// abridge puts reasons in the order of the script, drops repeats, and counts those past each rule's limit.
+// abridge puts reasons in the order of the script, drops repeats, and counts those past each rule's limit. The
+// limit is for each effect, so that many small changes cannot crowd out a wipe.
 func abridge(all []Reason) []Reason {
 	if len(all) == 0 {
 		return nil
 	}
 	slices.SortStableFunc(all, func(a, b Reason) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	var shown []Reason
-	var overflowing []string
-	seen, count := map[[2]string]bool{}, map[string]int{}
+	seen, count, omitted := map[[2]string]bool{}, map[[2]string]int{}, map[string]int{}
 	for _, reason := range all {
-		identity := [2]string{reason.Rule, reason.Message}
+		identity, kind := [2]string{reason.Rule, reason.Message}, [2]string{reason.Rule, reason.effect}
 		if seen[identity] {
 			continue
 		}
 		seen[identity] = true
-		count[reason.Rule]++
-		if count[reason.Rule] <= maxReasonsPerRule {
-			shown = append(shown, Reason{printable(reason.Rule), printable(clipMiddle(reason.Message)), reason.Span, reason.Command})
-		} else if count[reason.Rule] == maxReasonsPerRule+1 {
-			overflowing = append(overflowing, reason.Rule)
+		if count[kind]++; count[kind] > maxReasonsPerRule {
+			omitted[reason.Rule]++
+			continue
 		}
+		reason.Rule, reason.Message = printable(reason.Rule), printable(clipMiddle(reason.Message))
+		shown = append(shown, reason)
 	}
-	for _, rule := range overflowing {
-		more := fmt.Sprintf("and %d more", count[rule]-maxReasonsPerRule)
-		shown = append(shown, Reason{Rule: printable(rule), Message: more, Command: -1})
+	for _, rule := range slices.Sorted(maps.Keys(omitted)) {
+		shown = append(shown, Reason{Rule: printable(rule), Message: fmt.Sprintf("and %d more", omitted[rule]), Command: -1})
 	}
 	return shown
 }
