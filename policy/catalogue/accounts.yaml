@@ -53,26 +53,13 @@ getent:
   help: --help --usage -V --version
   globals: -i|--no-idn
   commands:
-    passwd: {does: read, operands: text...}
-    group: {does: read, operands: text...}
-    initgroups: {does: read, operands: text...}
-    services: {does: read, operands: text...}
-    protocols: {does: read, operands: text...}
-    rpc: {does: read, operands: text...}
-    netgroup: {does: read, operands: text...}
-    aliases: {does: read, operands: text...}
-    ethers: {does: read, operands: text...}
-    hosts: &getent-hosts # a name is sent to DNS
+    passwd, group, initgroups, services, protocols, rpc, netgroup, aliases, ethers: {does: read, operands: text...}
+    hosts, ahosts, ahostsv4, ahostsv6, networks: # a name is sent to DNS
       does: read
       operands: host...
       when:
         - {any: "*/*", does: send, why: looks up a name}
-    ahosts: *getent-hosts
-    ahostsv4: *getent-hosts
-    ahostsv6: *getent-hosts
-    networks: *getent-hosts
-    shadow: &getent-shadow {does: secret, why: prints password hashes, operands: text...}
-    gshadow: *getent-shadow
+    shadow, gshadow: {does: secret, why: prints password hashes, operands: text...}
   examples:
     read: [getent passwd root, getent group, getent hosts localhost]
     change: [getent hosts example.com, getent -s x passwd, getent shadow root]

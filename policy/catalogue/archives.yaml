@@ -263,14 +263,11 @@ zipgrep funzip:
   syntax: single-dash
   help: -h --help
   commands:
-    l: &7z-l {does: read, options: -slt -ba -r -bd -y, operands: read text...}
-    t: *7z-l
+    l, t: {does: read, options: -slt -ba -r -bd -y, operands: read text...}
     h: {does: read, options: -r -ba -scrcsha256 -scrcSHA256, operands: list...}
     i: read
-    x: &7z-x {does: change, why: extracts files, options: -so!read -y -bd, operands: read text...}
-    e: *7z-x
-    a: &7z-a {does: change, why: writes an archive, options: -sdel!destroy, operands: text encode..., recursive: always}
-    u: *7z-a
+    x, e: {does: change, why: extracts files, options: -so!read -y -bd, operands: read text...}
+    a, u: {does: change, why: writes an archive, options: -sdel!destroy, operands: text encode..., recursive: always}
     rn: change
     d: {does: destroy, why: deletes files from an archive}
   examples:
@@ -282,11 +279,8 @@ unrar:
   does: read
   syntax: single-dash
   commands:
-    l lt lb v vt vb: &unrar-l {does: read, operands: read text...}
-    t: *unrar-l
-    p: *unrar-l
-    x: change
-    e: change
+    l lt lb v vt vb, t, p: {does: read, operands: read text...}
+    x, e: change
   examples:
     read: [unrar l x.rar]
     change: [unrar x x.rar]
@@ -395,43 +389,22 @@ restic:
     --json -q|--quiet -v --verbose=? -o|--option=!change --cacert= --limit-upload= --limit-download=
   commands:
     version: read
-    snapshots: &restic-snapshots
+    snapshots, ls list, find, stats, diff, cat, dump:
       does: change
       why: locks the repository and fills a cache, unless given a local --repo, --no-lock and --no-cache
       options: -H|--host= --tag= --path= -c|--compact --latest= -g|--group-by= -l|--long --mode= --recursive
       operands: text...
       when:
         - {option: [-r=/*, --no-lock, --no-cache], does: read}
-    ls list: *restic-snapshots
-    find: *restic-snapshots
-    stats: *restic-snapshots
-    diff: *restic-snapshots
-    cat: *restic-snapshots
-    dump: *restic-snapshots
-    init: change
-    check: change
-    copy: change
-    mount: change
-    unlock: change
-    tag: change
-    migrate: change
-    cache: change
-    key: change
-    recover: change
-    repair: change
-    rebuild-index: change
-    generate: change
-    self-update: change
+    init, check, copy, mount, unlock, tag, migrate, cache, key, recover, repair, rebuild-index, generate, self-update: change
     backup: {does: change, why: writes a snapshot, operands: read..., recursive: always}
     restore: {does: change, why: writes files, options: --delete!destroy}
-    forget: &restic-forget
+    forget, prune, rewrite:
       does: destroy
       why: deletes backups
       options: -n|--dry-run
       when:
         - {option: -n, does: change, why: locks the repository}
-    prune: *restic-forget
-    rewrite: *restic-forget
   examples:
     read: [restic version, restic -r /backup --no-lock --no-cache snapshots]
     change: [restic backup /srv, restic snapshots, restic forget --dry-run --keep-last 3]
@@ -441,25 +414,9 @@ borg:
   does: read
   help: -h --help -V --version
   commands:
-    list: &borg-list {does: change, why: locks the repository and fills a cache, options: --repair!destroy}
-    info: *borg-list
-    diff: *borg-list
-    check: *borg-list
-    init: change
-    create: change
-    extract: change
-    mount: change
-    umount: change
-    export-tar: change
-    rename: change
-    key: change
-    config: change
-    break-lock: change
-    upgrade: change
-    delete: &borg-delete {does: destroy, why: deletes backups}
-    prune: *borg-delete
-    compact: *borg-delete
-    recreate: *borg-delete
+    list, info, diff, check: {does: change, why: locks the repository and fills a cache, options: --repair!destroy}
+    init, create, extract, mount, umount, export-tar, rename, key, config, break-lock, upgrade: change
+    delete, prune, compact, recreate: {does: destroy, why: deletes backups}
   examples:
     read: [borg --version]
     change: [borg list /backup]
@@ -470,44 +427,14 @@ rclone:
   help: -h --help --version
   globals: -v|--verbose -q|--quiet -P|--progress -n|--dry-run --config=!change
   commands:
-    version: read
-    listremotes: read
-    ls: &rclone-ls {does: send, why: queries remote storage}
-    lsd: *rclone-ls
-    lsl: *rclone-ls
-    lsf: *rclone-ls
-    lsjson: *rclone-ls
-    size: *rclone-ls
-    tree: *rclone-ls
-    about: *rclone-ls
-    check: *rclone-ls
-    cat: *rclone-ls
-    md5sum: *rclone-ls
-    sha1sum: *rclone-ls
-    copy: change
-    copyto: change
-    copyurl: change
-    mkdir: change
-    rmdir: change
-    rmdirs: change
-    touch: change
-    mount: change
-    serve: change
-    config: change
-    rcat: change
-    move: change
-    moveto: change
-    sync: &rclone-sync
+    version, listremotes: read
+    ls, lsd, lsl, lsf, lsjson, size, tree, about, check, cat, md5sum, sha1sum: {does: send, why: queries remote storage}
+    copy, copyto, copyurl, mkdir, rmdir, rmdirs, touch, mount, serve, config, rcat, move, moveto: change
+    sync, bisync, delete, deletefile, purge, cleanup, dedupe:
       does: destroy
       why: deletes files
       when:
         - {option: -n, does: send, why: queries remote storage}
-    bisync: *rclone-sync
-    delete: *rclone-sync
-    deletefile: *rclone-sync
-    purge: *rclone-sync
-    cleanup: *rclone-sync
-    dedupe: *rclone-sync
   examples:
     read: [rclone listremotes]
     change: [rclone copy a remote:b, rclone ls remote:b]

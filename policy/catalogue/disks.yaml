@@ -354,29 +354,18 @@ btrfs:
     f[ilesystem]:
       does: read
       commands:
-        sh[ow]: &btrfs-report
+        sh[ow], df, du, us[age]: &btrfs-report
           does: read
           options: -b|--raw -h|--human-readable -H --iec --si -k|--kbytes -m|--mbytes -g|--gbytes -t|--tbytes -T -s|--summarize -d|--all-devices --mounted
           operands: list...
-        df: *btrfs-report
-        du: *btrfs-report
-        us[age]: *btrfs-report
         label: {does: read, operands: list}
-        resize: change
-        defragment: change
-        sync: change
-        mkswapfile: change
+        resize, defragment, sync, mkswapfile: change
     su[bvolume]:
       does: read
       commands:
         l[ist]: {does: read, options: -a -c -d -g -o -p -q -r -R -s -t -u -G= -C= --sort=, operands: list}
-        sh[ow]: {does: read, operands: list text}
-        get-default: {does: read, operands: list text}
-        find-new: {does: read, operands: list text}
-        create: change
-        snapshot: change
-        set-default: change
-        sync: change
+        sh[ow], get-default, find-new: {does: read, operands: list text}
+        create, snapshot, set-default, sync: change
         d[elete]: {does: destroy, why: deletes a subvolume}
     d[evice]:
       does: read
@@ -384,18 +373,12 @@ btrfs:
         st[ats]: {does: read, options: -c|--check -T, operands: list}
         us[age]: *btrfs-report
         add: {does: destroy, why: overwrites a device}
-        remove delete: change
-        scan: change
-        ready: change
-    sc[rub]: &btrfs-scrub
+        remove delete, scan, ready: change
+    sc[rub], b[alance]:
       does: change
       commands:
         status: {does: read, options: -d -R -v, operands: list}
-        start: change
-        cancel: change
-        pause: change
-        resume: change
-    b[alance]: *btrfs-scrub
+        start, cancel, pause, resume: change
     rep[lace]:
       does: read
       commands:
@@ -408,14 +391,9 @@ btrfs:
     p[roperty]:
       does: read
       commands:
-        get: &btrfs-get {does: read, options: -t=, operands: list text}
-        list: *btrfs-get
+        get, list: {does: read, options: -t=, operands: list text}
     check: {does: read, options: --readonly -p|--progress --check-data-csum --repair!destroy --init-csum-tree!destroy --init-extent-tree!destroy, operands: list}
-    quota: change
-    send: change
-    receive: change
-    restore: change
-    rescue: change
+    quota, send, receive, restore, rescue: change
   examples:
     read: [btrfs fi df /, btrfs subvolume list -t /, btrfs device stats /, btrfs scrub status /]
     change: [btrfs device stats -z /, btrfs filesystem label / root, btrfs balance start /, btrfs balance /]
@@ -441,28 +419,12 @@ cryptsetup:
   help: --help --usage -V --version
   globals: -v|--verbose -q|--batch-mode -y|--verify-passphrase -M|--type= -c|--cipher= -s|--key-size= -h|--hash= -d|--key-file=read
   commands:
-    status: {does: read, operands: list}
-    isLuks: {does: read, operands: list}
-    luksUUID: {does: read, operands: list}
+    status, isLuks, luksUUID: {does: read, operands: list}
     luksDump: {does: read, options: --dump-json-metadata --dump-volume-key|--dump-master-key!secret, operands: list}
     benchmark: read
-    open luksOpen: change
-    close luksClose: change
-    resize: change
-    refresh: change
-    luksAddKey: change
-    luksChangeKey: change
-    luksSuspend: change
-    luksResume: change
-    luksHeaderBackup: change
-    config: change
-    token: change
-    luksRemoveKey: &cryptsetup-luksRemoveKey {does: destroy, why: can make an encrypted volume unreadable}
-    luksKillSlot: *cryptsetup-luksRemoveKey
-    luksHeaderRestore: *cryptsetup-luksRemoveKey
-    reencrypt: *cryptsetup-luksRemoveKey
-    luksFormat: &cryptsetup-luksFormat {does: destroy, why: erases an encrypted volume, operands: device text...}
-    erase luksErase: *cryptsetup-luksFormat
+    open luksOpen, close luksClose, resize, refresh, luksAddKey, luksChangeKey, luksSuspend, luksResume, luksHeaderBackup, config, token: change
+    luksRemoveKey, luksKillSlot, luksHeaderRestore, reencrypt: {does: destroy, why: can make an encrypted volume unreadable}
+    luksFormat, erase luksErase: {does: destroy, why: erases an encrypted volume, operands: device text...}
   examples:
     read: [cryptsetup status data, cryptsetup luksDump /dev/sda2]
     change: [cryptsetup open /dev/sda2 data, cryptsetup luksUUID --uuid x /dev/sda2, cryptsetup luksDump --dump-volume-key /dev/sda2]
@@ -472,26 +434,12 @@ dmsetup:
   does: read
   help: -h --help --version
   commands:
-    ls: &dmsetup-ls
+    ls, info, deps, status, table, targets, version:
       does: read
       options: -c|-C|--columns --tree --noheadings -o|--options= --target= --separator= -v|--verbose --showkeys!secret
       operands: text...
-    info: *dmsetup-ls
-    deps: *dmsetup-ls
-    status: *dmsetup-ls
-    table: *dmsetup-ls
-    targets: *dmsetup-ls
-    version: *dmsetup-ls
-    create: change
-    load: change
-    reload: change
-    suspend: change
-    resume: change
-    rename: change
-    message: change
-    remove: &dmsetup-remove {does: destroy, why: removes a mapped device}
-    remove_all: *dmsetup-remove
-    wipe_table: *dmsetup-remove
+    create, load, reload, suspend, resume, rename, message: change
+    remove, remove_all, wipe_table: {does: destroy, why: removes a mapped device}
   examples:
     read: [dmsetup ls --tree]
     change: [dmsetup suspend data, dmsetup table --showkeys]
@@ -587,44 +535,14 @@ lvm:
   why: takes its commands from standard input
   help: *lvm-help
   commands:
-    version: read
-    formats: read
-    segtypes: read
-    tags: read
-    systemid: read
-    devtypes: read
+    version, formats, segtypes, tags, systemid, devtypes: read
     help: {does: read, operands: text}
-    lvs: {like: lvs}
-    vgs: {like: lvs}
-    pvs: {like: lvs}
-    lvdisplay: {like: lvs}
-    vgdisplay: {like: lvs}
-    pvdisplay: {like: lvs}
-    fullreport: {like: lvs}
-    lvscan: {like: lvscan}
-    vgscan: {like: lvscan}
-    pvscan: {like: lvscan}
-    lvmdiskscan: {like: lvscan}
+    lvs, vgs, pvs, lvdisplay, vgdisplay, pvdisplay, fullreport: {like: lvs}
+    lvscan, vgscan, pvscan, lvmdiskscan: {like: lvscan}
     config dumpconfig lvmconfig: {like: lvmconfig}
-    lvcreate: {like: lvcreate}
-    lvextend: {like: lvcreate}
-    lvchange: {like: lvcreate}
-    lvrename: {like: lvcreate}
-    lvconvert: {like: lvcreate}
-    vgcreate: {like: lvcreate}
-    vgextend: {like: lvcreate}
-    vgreduce: {like: lvcreate}
-    vgchange: {like: lvcreate}
-    vgrename: {like: lvcreate}
-    pvchange: {like: lvcreate}
-    pvmove: {like: lvcreate}
-    pvresize: {like: lvcreate}
+    lvcreate, lvextend, lvchange, lvrename, lvconvert, vgcreate, vgextend, vgreduce, vgchange, vgrename, pvchange, pvmove, pvresize: {like: lvcreate}
     lvresize: {like: lvresize}
-    lvremove: {like: lvremove}
-    lvreduce: {like: lvremove}
-    vgremove: {like: lvremove}
-    pvremove: {like: lvremove}
-    vgcfgrestore: {like: lvremove}
+    lvremove, lvreduce, vgremove, pvremove, vgcfgrestore: {like: lvremove}
     pvcreate: {like: pvcreate}
   examples:
     read: [lvm lvs, lvm version]
@@ -635,36 +553,14 @@ zfs:
   does: read
   help: --help -V --version
   commands:
-    list: {does: read, anyArgs: true}
-    get: {does: read, anyArgs: true}
-    holds: {does: read, anyArgs: true}
-    userspace: {does: read, anyArgs: true}
-    groupspace: {does: read, anyArgs: true}
-    projectspace: {does: read, anyArgs: true}
-    version: {does: read, anyArgs: true}
+    list, get, holds, userspace, groupspace, projectspace, version: {does: read, anyArgs: true}
     diff: {does: read, options: -F -H -t -h, operands: text text}
     mount: {does: read, options: -j|--json} # with no operand it lists
     upgrade: {does: read, options: -v}
     allow: {does: read, operands: text}
     send: {does: change, why: streams a dataset's contents, options: -n|--dryrun!read -v -P -R -p -w -c -L -e -i= -I=, operands: text}
     receive recv: {does: change, why: writes a dataset, options: -F!destroy}
-    create: change
-    snapshot snap: change
-    clone: change
-    promote: change
-    rename: change
-    set: change
-    inherit: change
-    unmount umount: change
-    share: change
-    unshare: change
-    hold: change
-    release: change
-    bookmark: change
-    unallow: change
-    load-key: change
-    unload-key: change
-    change-key: change
+    create, snapshot snap, clone, promote, rename, set, inherit, unmount umount, share, unshare, hold, release, bookmark, unallow, load-key, unload-key, change-key: change
     destroy:
       does: destroy
       why: deletes datasets or snapshots
@@ -682,43 +578,17 @@ zpool:
   plainVariables: true
   help: --help -V --version
   commands:
-    list: {does: read, anyArgs: true}
-    get: {does: read, anyArgs: true}
-    history: {does: read, anyArgs: true}
-    version: {does: read, anyArgs: true}
-    status: &zpool-status # -c runs scripts
+    list, get, history, version: {does: read, anyArgs: true}
+    status, iostat: # -c runs scripts
       does: read
       options: -d -D -e -g -H -i -j -l -L -n -p -P -q -r -s -t -T= -v -w -x -y
       operands: text...
-    iostat: *zpool-status
     events: {does: read, options: -v -H -f, operands: text}
     upgrade: {does: read, options: -v}
     import: {does: read, options: -d=list -D} # with no pool it lists those that could be imported
-    add: change
-    attach: change
-    detach: change
-    replace: change
-    remove: change
-    online: change
-    offline: change
-    clear: change
-    scrub: change
-    resilver: change
-    trim: change
-    initialize: change
-    export: change
-    set: change
-    split: change
-    reguid: change
-    reopen: change
-    checkpoint: change
-    sync: change
-    wait: change
-    prefetch: change
-    ddtprune: change
+    add, attach, detach, replace, remove, online, offline, clear, scrub, resilver, trim, initialize, export, set, split, reguid, reopen, checkpoint, sync, wait, prefetch, ddtprune: change
     create: {does: destroy, why: overwrites the devices that it is given, options: -n!read -f -o= -O= -m=, operands: text...}
-    destroy: &zpool-destroy {does: destroy, why: destroys a pool}
-    labelclear: *zpool-destroy
+    destroy, labelclear: {does: destroy, why: destroys a pool}
   examples:
     read: [zpool status -xv, zpool iostat -v 1 3, zpool list, zpool import]
     change: [zpool scrub tank, zpool import -a, zpool import tank, zpool status -c smart, zpool events -c]
@@ -821,31 +691,16 @@ rbd:
   help: -h --help -v --version
   globals: -p|--pool= --format= --pretty-format --cluster= --id=
   commands:
-    list ls: &rbd-list {does: read, options: -l|--long, operands: text}
-    info: *rbd-list
-    status: *rbd-list
-    du: *rbd-list
-    showmapped: *rbd-list
-    children: *rbd-list
-    create: change
-    map: change
-    unmap: change
-    clone: change
-    flatten: change
-    import: change
-    export: change
+    list ls, info, status, du, showmapped, children: {does: read, options: -l|--long, operands: text}
+    create, map, unmap, clone, flatten, import, export: change
     resize: {does: change, options: --allow-shrink!destroy}
     remove rm: {does: destroy, why: deletes an image}
     snap:
       does: read
       commands:
         list ls: {does: read, operands: text}
-        create: change
-        protect: change
-        unprotect: change
-        remove rm: &rbd-remove {does: destroy, why: deletes or reverts to a snapshot}
-        purge: *rbd-remove
-        rollback revert: *rbd-remove
+        create, protect, unprotect: change
+        remove rm, purge, rollback revert: {does: destroy, why: deletes or reverts to a snapshot}
   examples:
     read: [rbd ls -l data]
     change: [rbd create data/x --size 1G]

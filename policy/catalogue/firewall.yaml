@@ -121,19 +121,10 @@ ipset:
   help: -h --help -v --version
   globals: -o|-output= -s|-sorted -q|-quiet -r|-resolve -n|-name -t|-terse -j|-json -f|-file=output
   commands:
-    list -L --list: {does: read, operands: text}
-    save -S --save: {does: read, operands: text}
+    list -L --list, save -S --save: {does: read, operands: text}
     test -T: {does: read, operands: text text}
-    version: {does: read, operands: text}
-    help: {does: read, operands: text}
-    create: change
-    add: change
-    del: change
-    rename: change
-    swap: change
-    restore: change
-    flush: change
-    destroy: change
+    version, help: {does: read, operands: text}
+    create, add, del, rename, swap, restore, flush, destroy: change
   examples:
     read: [ipset list -t, ipset -L blocked, ipset test blocked 192.0.2.1]
     change: [ipset add blocked 192.0.2.1, ipset save -f out, ipset flush]
@@ -144,20 +135,9 @@ fail2ban-client:
   help: -h --help -V --version
   options: -v -q -d --dp|--dump-pretty -t|--test
   commands:
-    status: {does: read, operands: text...}
-    banned: {does: read, operands: text...}
-    get: {does: read, operands: text...}
-    ping: read
-    version: read
-    stats statistics: read
-    start: change
-    stop: change
-    restart: change
-    reload: change
-    unban: change
-    set: change
-    add: change
-    flushlogs: change
+    status, banned, get: {does: read, operands: text...}
+    ping, version, stats statistics: read
+    start, stop, restart, reload, unban, set, add, flushlogs: change
   examples:
     read: [fail2ban-client status sshd, fail2ban-client get sshd bantime, fail2ban-client -t]
     change: [fail2ban-client set sshd unbanip 192.0.2.1, fail2ban-client reload]

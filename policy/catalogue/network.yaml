@@ -8,8 +8,7 @@ _iproute:
   - &only-shows
     does: read
     commands:
-      sh[ow] lis[t] ls[t]: *shows
-      help: *shows
+      sh[ow] lis[t] ls[t], help: *shows
 
 ip:
   does: read
@@ -25,23 +24,14 @@ ip:
     a[ddress]:
       does: read
       commands:
-        s[how] l[ist] ls[t]: *shows
-        help: *shows
-        a[dd]: change
-        change: change
-        replace: change
-        d[elete]: change
+        s[how] l[ist] ls[t], help: *shows
+        a[dd], change, replace, d[elete]: change
         f[lush]: {does: destroy, why: removes an interface's addresses}
     l[ink]:
       does: read
       commands:
-        sh[ow] l[ist] ls[t]: *shows
-        xstats: *shows
-        afstats: *shows
-        help: *shows
-        a[dd]: change
-        d[elete]: change
-        property: change
+        sh[ow] l[ist] ls[t], xstats, afstats, help: *shows
+        a[dd], d[elete], property: change
         s[et] change:
           does: change
           why: changes an interface
@@ -51,46 +41,20 @@ ip:
     r[oute]:
       does: read
       commands:
-        s[how] l[ist] ls[t]: *shows
-        g[et]: *shows
-        save: *shows
-        help: *shows
-        a[dd]: change
-        change: change
-        replace: change
-        append: change
-        prepend: change
-        d[elete]: change
-        restore: change
+        s[how] l[ist] ls[t], g[et], save, help: *shows
+        a[dd], change, replace, append, prepend, d[elete], restore: change
         f[lush]:
           does: destroy
           why: removes routes in bulk
           operands: text...
           when:
             - {match: cache, does: change, why: empties the route cache}
-    ru[le]: &ip-rule
+    ru[le], n[eighbor] neighbou[r]:
       does: read
       commands:
-        s[how] l[ist] ls[t]: *shows
-        get: *shows
-        help: *shows
-        a[dd]: change
-        change: change
-        replace: change
-        d[elete]: change
-        f[lush]: change
-    n[eighbor] neighbou[r]: *ip-rule
-    m[address]: *only-shows
-    mr[oute]: *only-shows
-    t[unnel]: *only-shows
-    tunt[ap]: *only-shows
-    addrl[abel]: *only-shows
-    nt[able]: *only-shows
-    netc[onf]: *only-shows
-    tcp_metrics tcpmetrics: *only-shows
-    nex[thop]: *only-shows
-    token: *only-shows
-    stats: *only-shows
+        s[how] l[ist] ls[t], get, help: *shows
+        a[dd], change, replace, d[elete], f[lush]: change
+    m[address], mr[oute], t[unnel], tunt[ap], addrl[abel], nt[able], netc[onf], tcp_metrics tcpmetrics, nex[thop], token, stats: *only-shows
     mo[nitor]: *shows
     x[frm]:
       does: read
@@ -100,23 +64,13 @@ ip:
     net[ns]:
       does: read
       commands:
-        l[ist] sh[ow] ls[t]: *shows
-        list-id: *shows
-        identify: *shows
-        pids: *shows
-        help: *shows
-        a[dd]: change
-        attach: change
-        set: change
-        d[elete]: change
+        l[ist] sh[ow] ls[t], list-id, identify, pids, help: *shows
+        a[dd], attach, set, d[elete]: change
         e[xec]: {does: read, operands: text command}
     vrf:
       does: read
       commands:
-        sh[ow]: *shows
-        list: *shows
-        identify: *shows
-        pids: *shows
+        sh[ow], list, identify, pids: *shows
         exec: {does: change, why: makes a control group, operands: text command}
   examples:
     read: [ip a, ip -br -c addr show dev "$if", ip r get 192.0.2.1, ip -s link, ip n s, ip netns exec blue ss -ltn]
@@ -129,11 +83,7 @@ bridge:
   help: -V -Version help
   options: -s|-stats|-statistics -d|-details -j|-json -p|-pretty -o|-oneline -c|-color=? -t|-timestamp -n|-netns= -b|-batch=!hidden
   commands:
-    l[ink]: *only-shows
-    f[db]: *only-shows
-    m[db]: *only-shows
-    v[lan]: *only-shows
-    vni: *only-shows
+    l[ink], f[db], m[db], v[lan], vni: *only-shows
     mo[nitor]: *shows
   examples:
     read: [bridge link, bridge fdb show dev eth0]
@@ -147,10 +97,8 @@ tc:
     -s|-stats|-statistics -d|-details -r|-raw -p|-pretty -iec -g|-graph -color=? -j|-json -nm|-name -br|-brief
     -o|-oneline -N|-Numeric -t|-timestamp -n|-netns= -b|-batch=!hidden
   commands:
-    q[disc]: *only-shows
-    c[lass]: *only-shows
-    f[ilter]: *only-shows
-    chain: *only-shows
+    q[disc], c[lass]: *only-shows
+    f[ilter], chain: *only-shows
     monitor: *shows
   examples:
     read: [tc -s qdisc show dev eth0, tc qdisc]
@@ -258,14 +206,8 @@ arp:
 brctl:
   does: read
   commands:
-    show: {does: read, operands: text...}
-    showmacs: {does: read, operands: text...}
-    showstp: {does: read, operands: text...}
-    addbr: change
-    delbr: change
-    addif: change
-    delif: change
-    stp: change
+    show, showmacs, showstp: {does: read, operands: text...}
+    addbr, delbr, addif, delif, stp: change
   examples:
     read: [brctl show]
     change: [brctl addbr br0]
@@ -278,44 +220,12 @@ ethtool:
   options: --json -I|--include-statistics
   operands: text
   commands:
-    -i --driver: &ethtool-driver
+    -i --driver, -a --show-pause, -c --show-coalesce, -g --show-ring, -k --show-features --show-offload, -l --show-channels, -P --show-permaddr, -T --show-time-stamping, -x --show-rxfh-indir --show-rxfh, -m --module-info --dump-module-eeprom, -n -u --show-nfc --show-ntuple, -d --register-dump, --show-priv-flags, --show-eee, --show-fec, --show-tunnels, --show-module, --phy-statistics, --get-tunable, --get-phy-tunable:
       does: read
       operands: text...
-    -a --show-pause: *ethtool-driver
-    -c --show-coalesce: *ethtool-driver
-    -g --show-ring: *ethtool-driver
-    -k --show-features --show-offload: *ethtool-driver
-    -l --show-channels: *ethtool-driver
-    -P --show-permaddr: *ethtool-driver
-    -T --show-time-stamping: *ethtool-driver
-    -x --show-rxfh-indir --show-rxfh: *ethtool-driver
-    -m --module-info --dump-module-eeprom: *ethtool-driver
-    -n -u --show-nfc --show-ntuple: *ethtool-driver
-    -d --register-dump: *ethtool-driver
-    --show-priv-flags: *ethtool-driver
-    --show-eee: *ethtool-driver
-    --show-fec: *ethtool-driver
-    --show-tunnels: *ethtool-driver
-    --show-module: *ethtool-driver
-    --phy-statistics: *ethtool-driver
-    --get-tunable: *ethtool-driver
-    --get-phy-tunable: *ethtool-driver
     -S --statistics: {does: read, syntax: single-dash, options: --all-groups --groups, operands: text...}
-    -s --change: change
-    -A --pause: change
-    -C --coalesce: change
-    -G --set-ring: change
-    -K --features --offload: change
-    -L --set-channels: change
-    -N -U: change
-    -X: change
-    -p --identify: change
-    -r --negotiate: change
-    -t --test: change
-    --reset: change
-    -Q --per-queue: change
-    -E --change-eeprom: &ethtool-change-eeprom {does: destroy, why: rewrites a network card's firmware}
-    -f --flash: *ethtool-change-eeprom
+    -s --change, -A --pause, -C --coalesce, -G --set-ring, -K --features --offload, -L --set-channels, -N -U, -X, -p --identify, -r --negotiate, -t --test, --reset, -Q --per-queue: change
+    -E --change-eeprom, -f --flash: {does: destroy, why: rewrites a network card's firmware}
   examples:
     read: [ethtool eth0, ethtool -S eth0, ethtool -k eth0]
     change: [ethtool -K eth0 gro off, ethtool -s eth0 speed 100, ethtool -w eth0 data out]
@@ -353,9 +263,7 @@ rfkill:
   options: -J|--json -n|--noheadings -o|--output= -r|--raw
   commands:
     list: {does: read, operands: text...}
-    block: change
-    unblock: change
-    toggle: change
+    block, unblock, toggle: change
   examples:
     read: [rfkill list]
     change: [rfkill block wifi]
@@ -370,10 +278,7 @@ nmcli:
     g[eneral]:
       does: read
       commands:
-        s[tatus]: read
-        p[ermissions]: read
-        hostname: read
-        logging: read
+        s[tatus], p[ermissions], hostname, logging: read
         reload: change
     n[etworking]:
       does: read
@@ -384,23 +289,12 @@ nmcli:
     r[adio]:
       does: read
       commands:
-        all: read
-        wifi: read
-        wwan: read
+        all, wifi, wwan: read
     c[onnection]:
       does: read
       commands:
         s[how]: {does: read, options: -a|--active -o|--order=, operands: text...}
-        up: change
-        down: change
-        add: change
-        modify mod: change
-        clone: change
-        delete: change
-        reload: change
-        load: change
-        import: change
-        edit: change
+        up, down, add, modify mod, clone, delete, reload, load, import, edit: change
     d[evice]:
       does: read
       commands:
@@ -408,14 +302,7 @@ nmcli:
         sh[ow]: {does: read, operands: text}
         lldp: {does: read, commands: {list: {does: read, operands: text...}}}
         w[ifi]: {does: read, commands: {list: {does: read, options: --rescan=, operands: text...}}}
-        connect: change
-        disconnect: change
-        up: change
-        down: change
-        reapply: change
-        modify: change
-        set: change
-        delete: change
+        connect, disconnect, up, down, reapply, modify, set, delete: change
     monitor: read
   examples:
     read: [nmcli, nmcli -t -f NAME con show --active, nmcli dev status, nmcli radio wifi]
@@ -426,15 +313,10 @@ netplan:
   does: read
   help: -h --help
   commands:
-    get: &netplan-get {does: read, options: -a|--all --diff -f|--format=, operands: text}
-    status: *netplan-get
+    get, status: {does: read, options: -a|--all --diff -f|--format=, operands: text}
     info: read
     ip: {does: read, commands: {leases: {does: read, operands: text}}}
-    apply: change
-    try: change
-    generate: change
-    set: change
-    rebind: change
+    apply, try, generate, set, rebind: change
   examples:
     read: [netplan get, netplan status --all]
     change: [netplan apply]
@@ -623,13 +505,8 @@ wg:
         - {count: 0-1, does: read}
         - {match: "* public-key|listen-port|fwmark|peers|endpoints|allowed-ips|latest-handshakes|transfer|persistent-keepalive", does: read}
     pubkey: read
-    showconf: &wg-showconf {does: secret, why: prints a key, operands: text}
-    genkey: *wg-showconf
-    genpsk: *wg-showconf
-    set: change
-    setconf: change
-    addconf: change
-    syncconf: change
+    showconf, genkey, genpsk: {does: secret, why: prints a key, operands: text}
+    set, setconf, addconf, syncconf: change
   examples:
     read: [wg, wg show wg0 latest-handshakes]
     change: [wg show wg0 private-key, wg show all dump, wg set wg0 listen-port 1]
@@ -651,24 +528,11 @@ tailscale:
     whois: {does: read, options: --json, operands: text}
     licenses: read
     metrics: {does: read, commands: {print: read}}
-    dns: &tailscale-dns {does: change, commands: {status: {does: read, options: --json --all}}}
-    serve: *tailscale-dns
-    funnel: *tailscale-dns
-    lock: *tailscale-dns
+    dns, serve, funnel, lock: {does: change, commands: {status: {does: read, options: --json --all}}}
     exit-node: {does: read, commands: {list: {does: read, options: --filter=}}}
-    ping: &tailscale-ping {does: send, why: sends traffic to other hosts}
-    netcheck: *tailscale-ping
-    nc: *tailscale-ping
-    up: change
-    set: change
-    login: change
-    switch: change
-    cert: change
-    file: change
-    update: change
-    bugreport: change
-    down: &tailscale-down {does: destroy, why: takes the host off the tailnet}
-    logout: *tailscale-down
+    ping, netcheck, nc: {does: send, why: sends traffic to other hosts}
+    up, set, login, switch, cert, file, update, bugreport: change
+    down, logout: {does: destroy, why: takes the host off the tailnet}
     ssh: {does: hidden, why: runs a command on another host}
   examples:
     read: [tailscale status --json, tailscale ip -4, tailscale serve status]
@@ -680,19 +544,9 @@ ovs-vsctl:
   syntax: ordered no-dashdash
   help: -h --help -V --version
   commands:
-    show: read
-    list-br: read
-    list-ports: {does: read, operands: text}
-    list-ifaces: {does: read, operands: text}
-    port-to-br: {does: read, operands: text}
-    iface-to-br: {does: read, operands: text}
-    br-exists: {does: read, operands: text}
-    add-br: change
-    del-br: change
-    add-port: change
-    del-port: change
-    set: change
-    remove: change
+    show, list-br: read
+    list-ports, list-ifaces, port-to-br, iface-to-br, br-exists: {does: read, operands: text}
+    add-br, del-br, add-port, del-port, set, remove: change
   examples:
     read: [ovs-vsctl show]
     change: [ovs-vsctl show -- del-br br0]

@@ -292,15 +292,7 @@ perf:
       operands: command
     report: {does: read, options: --stdio -n|--show-nr-samples --no-children --header -i|--input=read -s|--sort=}
     script: {does: read, options: --header -i|--input=read -F|--fields=}
-    top: change
-    trace: change
-    probe: change
-    sched: change
-    lock: change
-    mem: change
-    annotate: change
-    archive: change
-    bench: change
+    top, trace, probe, sched, lock, mem, annotate, archive, bench: change
   examples:
     read: [perf list, perf stat -a sleep 1, perf report --stdio]
     change: [perf record -F 99 -ag -- sleep 5, perf stat touch x, perf stat record ls, perf script -s x.py]

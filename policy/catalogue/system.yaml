@@ -54,8 +54,7 @@ stty:
   when:
     - {count: 1+, does: change, why: changes a terminal's settings}
   commands:
-    size: read
-    speed: read
+    size, speed: read
   examples:
     read: [stty -a, stty size]
     change: [stty sane, stty -echo]
@@ -121,13 +120,7 @@ dkms:
   does: change
   commands:
     status: {does: read, options: -m= -v= -k=, operands: text}
-    add: change
-    build: change
-    install: change
-    autoinstall: change
-    remove: change
-    uninstall: change
-    unbuild: change
+    add, build, install, autoinstall, remove, uninstall, unbuild: change
   examples:
     read: [dkms status]
     change: [dkms autoinstall]
@@ -214,44 +207,12 @@ nvme:
   help: -h --help --version
   commands:
     version: read
-    list: &nvme-list
+    list, list-subsys, list-ns, list-ctrl, id-ctrl, id-ns, ns-descs, smart-log, error-log, fw-log, self-test-log, sanitize-log, effects-log, show-regs, show-topology:
       does: read
       options: -o|--output-format= -H|--human-readable -v|--verbose -n|--namespace-id=
       operands: list
-    list-subsys: *nvme-list
-    list-ns: *nvme-list
-    list-ctrl: *nvme-list
-    id-ctrl: *nvme-list
-    id-ns: *nvme-list
-    ns-descs: *nvme-list
-    smart-log: *nvme-list
-    error-log: *nvme-list
-    fw-log: *nvme-list
-    self-test-log: *nvme-list
-    sanitize-log: *nvme-list
-    effects-log: *nvme-list
-    show-regs: *nvme-list
-    show-topology: *nvme-list
-    format: &nvme-format {does: destroy, why: erases a drive, operands: device...}
-    sanitize: *nvme-format
-    delete-ns: *nvme-format
-    write: *nvme-format
-    write-zeroes: *nvme-format
-    write-uncor: *nvme-format
-    dsm: *nvme-format
-    connect: change
-    connect-all: change
-    disconnect: change
-    disconnect-all: change
-    discover: change
-    reset: change
-    set-feature: change
-    fw-download: change
-    fw-commit: change
-    create-ns: change
-    attach-ns: change
-    detach-ns: change
-    device-self-test: change
+    format, sanitize, delete-ns, write, write-zeroes, write-uncor, dsm: {does: destroy, why: erases a drive, operands: device...}
+    connect, connect-all, disconnect, disconnect-all, discover, reset, set-feature, fw-download, fw-commit, create-ns, attach-ns, detach-ns, device-self-test: change
   examples:
     read: [nvme list, nvme smart-log /dev/nvme0]
     change: [nvme reset /dev/nvme0]
@@ -265,51 +226,28 @@ ipmitool:
     sensor: &ipmi-listing
       does: read
       commands:
-        list: {does: read, operands: text...}
-        elist: {does: read, operands: text...}
-        info: {does: read, operands: text...}
-        get: {does: read, operands: text...}
-        type: {does: read, operands: text...}
-        reading: {does: read, operands: text...}
-        print: {does: read, operands: text...}
+        list, elist, info, get, type, reading, print: {does: read, operands: text...}
     sdr: *ipmi-listing
     fru: *ipmi-listing
     sel:
       does: read
       commands:
-        list: {does: read, operands: text...}
-        elist: {does: read, operands: text...}
-        info: {does: read, operands: text...}
-        get: {does: read, operands: text...}
-        clear: &ipmitool-clear {does: destroy, why: erases the hardware event log}
-        delete: *ipmitool-clear
-    lan: &ipmitool-lan
+        list, elist, info, get: {does: read, operands: text...}
+        clear, delete: {does: destroy, why: erases the hardware event log}
+    lan, user, channel, mc bmc:
       does: read
       commands:
-        print: {does: read, operands: text}
-        list: {does: read, operands: text}
-        summary: {does: read, operands: text}
-        info: {does: read, operands: text}
-        guid: {does: read, operands: text}
-    user: *ipmitool-lan
-    channel: *ipmitool-lan
-    mc bmc: *ipmitool-lan
+        print, list, summary, info, guid: {does: read, operands: text}
     power: &ipmi-power
       does: read
       commands:
         status: read
         "on": change
-        "off": &ipmitool-off {does: destroy, why: powers off or resets a machine}
-        cycle: *ipmitool-off
-        reset: *ipmitool-off
-        soft: *ipmitool-off
-        diag: *ipmitool-off
+        off, cycle, reset, soft, diag: {does: destroy, why: powers off or resets a machine}
     chassis:
       does: read
       commands:
-        status: read
-        restart_cause: read
-        poh: read
+        status, restart_cause, poh: read
         power: *ipmi-power
   examples:
     read: [ipmitool sel elist, ipmitool sdr type Fan, ipmitool chassis power status, ipmitool lan print 1]
@@ -328,8 +266,7 @@ nvidia-smi:
   when:
     - {all: 1* 2* 3* 4* 5* 6* 7* 8* 9*, does: read} # the interval after -l
   commands:
-    dmon: &nvidia-smi-dmon {does: read, options: -i= -d= -c= -s= -o=}
-    pmon: *nvidia-smi-dmon
+    dmon, pmon: {does: read, options: -i= -d= -c= -s= -o=}
     topo: {does: read, options: -m|--matrix -mp}
     nvlink: {does: read, options: -s|--status -e|--errorcounters -i=}
     mig: {does: read, options: -lgi -lgip -lci -lcip -i=}
@@ -341,12 +278,8 @@ cpupower:
   does: read
   options: -c|--cpu=
   commands:
-    frequency-info: &cpupower-frequency-info {does: read, options: -e -f -w -l -d -p -g -s -m -n -b}
-    idle-info: *cpupower-frequency-info
-    info: *cpupower-frequency-info
-    frequency-set: change
-    idle-set: change
-    set: change
+    frequency-info, idle-info, info: {does: read, options: -e -f -w -l -d -p -g -s -m -n -b}
+    frequency-set, idle-set, set: change
   examples:
     read: [cpupower frequency-info]
     change: [cpupower frequency-set -g performance]
@@ -355,10 +288,7 @@ tuned-adm:
   does: read
   help: -h --help -v --version
   commands:
-    active: read
-    list: read
-    recommend: read
-    verify: read
+    active, list, recommend, verify: read
     profile: {does: change, operands: text..., when: [{count: 0, does: read}]}
   examples:
     read: [tuned-adm active]
@@ -490,26 +420,10 @@ chronyc:
   help: -v --version --help
   options: -n -N -c -e -4 -6 -a -h=host -p=
   commands:
-    tracking: read
-    activity: read
-    serverstats: read
-    rtcdata: read
-    smoothing: read
-    ntpdata: read
-    sources: {does: read, options: -a -v}
-    sourcestats: {does: read, options: -a -v}
-    selectdata: {does: read, options: -a -v}
-    authdata: {does: read, options: -a -v}
+    tracking, activity, serverstats, rtcdata, smoothing, ntpdata: read
+    sources, sourcestats, selectdata, authdata: {does: read, options: -a -v}
     clients: {does: read, options: -k -p=}
-    makestep: change
-    burst: change
-    online: change
-    offline: change
-    add: change
-    delete: change
-    reload: change
-    refresh: change
-    settime: change
+    makestep, burst, online, offline, add, delete, reload, refresh, settime: change
   examples:
     read: [chronyc tracking, chronyc -n sources -v]
     change: [chronyc makestep, chronyc -m tracking makestep, echo makestep | chronyc, chronyc clients -r]
@@ -590,18 +504,10 @@ semanage:
   does: read
   help: -h --help
   commands:
-    port: &semanage-port
+    port, fcontext, boolean, login, user, module, permissive, interface, node:
       does: change
       why: changes the security policy
       options: -l|--list!read -C|--locallist -n|--noheading
-    fcontext: *semanage-port
-    boolean: *semanage-port
-    login: *semanage-port
-    user: *semanage-port
-    module: *semanage-port
-    permissive: *semanage-port
-    interface: *semanage-port
-    node: *semanage-port
   examples:
     read: [semanage port -l]
     change: [semanage port -a -t http_port_t -p tcp 8080]
@@ -672,46 +578,25 @@ tmux:
   help: -V
   options: -L= -S= -u -2 -c=shell
   commands:
-    list-sessions ls: read
-    list-clients lsc: read
-    list-buffers lsb: read
-    list-windows lsw: {does: read, options: -a -s -t=}
-    list-panes lsp: {does: read, options: -a -s -t=}
-    has-session has: {does: read, options: -a -s -t=}
-    show-options show: &tmux-show-options {does: read, options: -A -g -p -q -s -v -w -t=}
-    show-window-options showw: *tmux-show-options
+    list-sessions ls, list-clients lsc, list-buffers lsb: read
+    list-windows lsw, list-panes lsp, has-session has: {does: read, options: -a -s -t=}
+    show-options show, show-window-options showw: {does: read, options: -A -g -p -q -s -v -w -t=}
     capture-pane capturep:
       does: change
       why: fills a paste buffer
       options: -p!read -t= -S= -E= -J -N -e -q
       when:
         - {option: "-S=*#* -E=*#*", does: change, why: expands a format}
-    new-session new: &tmux-new-session
+    new-session new, new-window neww, split-window splitw:
       does: change
       why: starts a terminal session
       options: -A -d -D -h -v -P -s= -n= -t= -x= -y= -c=dir -e=assign
       operands: shell...
       runs: background elsewhere
-    new-window neww: *tmux-new-session
-    split-window splitw: *tmux-new-session
-    send-keys send: &tmux-send-keys
+    send-keys send, paste-buffer pasteb, run-shell run, if-shell if, pipe-pane pipep, source-file source, respawn-pane, respawn-window:
       does: hidden
       why: types into a terminal or runs a command there
-    paste-buffer pasteb: *tmux-send-keys
-    run-shell run: *tmux-send-keys
-    if-shell if: *tmux-send-keys
-    pipe-pane pipep: *tmux-send-keys
-    source-file source: *tmux-send-keys
-    respawn-pane: *tmux-send-keys
-    respawn-window: *tmux-send-keys
-    attach-session attach a: change
-    detach-client detach: change
-    kill-session: change
-    kill-window: change
-    kill-pane: change
-    kill-server: change
-    rename-session: change
-    set-option set: change
+    attach-session attach a, detach-client detach, kill-session, kill-window, kill-pane, kill-server, rename-session, set-option set: change
   examples:
     read: [tmux ls, tmux capture-pane -p -S -100 -t app]
     change: [tmux kill-session -t app, tmux new -d -s app, "tmux ls ';' kill-server", "tmux ls -F '#(id)'"]
