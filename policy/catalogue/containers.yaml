@@ -140,6 +140,7 @@ docker:
     save export: &save {does: change, why: copies out a file system, options: -o|--output=output, operands: text...}
     kill pause unpause rename update wait attach commit build bake pull push tag rmi load import login logout: *change
     search: {does: send, operands: text}
+    help: &help {does: read, operands: text...}
     compose: *compose
     container:
       does: read
@@ -195,7 +196,12 @@ docker:
         inspect: {does: read, options: --bootstrap!change, operands: text}
         version: read
         build b bake create use rm stop prune imagetools: *change
-    manifest trust checkpoint: *change
+    manifest trust: *change
+    checkpoint:
+      does: read
+      commands:
+        ls list: {does: read, operands: text}
+        create rm remove: *change
     swarm:
       does: read
       commands:
@@ -219,6 +225,7 @@ docker:
       commands:
         # Before Docker 23 these also took a kubeconfig.
         ls list ps services: {does: read, options: -f|--filter= --format= --no-resolve --no-trunc -q|--quiet, operands: text}
+        config: {does: read, options: -c|--compose-file=read --skip-interpolation}
         deploy up: *change
         rm remove down: *workload
     secret config:
@@ -316,8 +323,9 @@ podman:
     stats: *stats
     info version: *info
     port diff: *plain
+    help: *help
     # Words that are not its own descriptors are given to ps, in the container if the host has none.
-    top: {does: read, options: -l|--latest, operands: text}
+    top: {does: read, operands: text}
     events: {does: read, options: "-f|--filter= --format= --since= --until= --stream=? --no-trunc"}
     exec: *exec
     run create: *run
@@ -376,6 +384,10 @@ podman:
       commands:
         df: *listing
         info: *info
+        connection:
+          does: read
+          commands:
+            ls list: *listing
         prune: *prune
         reset: {does: destroy, why: "deletes every container, image and volume", options: -f|--force}
     machine:
@@ -523,7 +535,7 @@ virsh:
     dommemstat: {does: read, operands: text}
     nodeinfo nodecpustats nodememstats freecell capabilities domcapabilities sysinfo version hostname uri: *virsh-show
     net-info net-dumpxml net-dhcp-leases pool-info pool-dumpxml vol-list vol-info vol-dumpxml vol-path: *virsh-show
-    snapshot-list snapshot-info snapshot-dumpxml: *virsh-show
+    help snapshot-list snapshot-info snapshot-dumpxml: *virsh-show
     destroy reset: {does: destroy, why: cuts a machine's power, operands: text...}
     undefine vol-delete vol-wipe pool-delete snapshot-delete snapshot-revert: *machine
   examples:

@@ -39,9 +39,9 @@ _git-ref-filters: &ref-filters >-
 
 git:
   does: read
-  help: -h
+  help: -h --help
   options: >-
-    -v|--version --help -C=dir -c= -P|--no-pager --git-dir=list --work-tree=list --namespace= --bare --no-replace-objects
+    -v|--version -C=dir -c= -P|--no-pager --git-dir=list --work-tree=list --namespace= --bare --no-replace-objects
     --literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs --no-optional-locks --no-advice
     --html-path --man-path --info-path -p|--paginate!change --exec-path=?!change --config-env=!hidden
   when:
@@ -226,6 +226,18 @@ git:
       does: change
       commands:
         list: read
+    help: {does: read, options: -a|--all -g|--guides -c|--config -v|--verbose, operands: text}
+    verify-commit verify-tag: {does: read, options: -v|--verbose --raw, operands: text...}
+    apply:
+      does: change
+      options: --check!read --stat!read --numstat!read --summary!read -v|--verbose -R|--reverse -p= --apply!change
+      operands: read...
+    bundle:
+      does: change
+      commands:
+        verify list-heads: {does: read, options: -q|--quiet, operands: read text...}
+    read-tree: {does: change, options: -u -m --reset, operands: text..., when: [{option: [-u, --reset], does: destroy, why: discards uncommitted work}]}
+    checkout-index: {does: change, options: -a|--all -f|--force!destroy, operands: text...}
     ls-remote: {does: send, why: asks the remote, operands: text...}
     clean:
       does: destroy
@@ -284,7 +296,7 @@ git:
     fetch: *change
     clone: *change
     commit: *change
-    add mv init merge cherry-pick revert am apply archive bundle format-patch repack maintenance update-index: *change
+    add mv init merge cherry-pick revert am archive format-patch repack maintenance update-index: *change
     # An alias or a command that is not listed; the rules for -c still apply to it.
     "*": *change
   examples:
@@ -303,6 +315,7 @@ git:
       - git config user.name
       - git config --global --list
       - git clean -nd
+      - git apply --check fix.patch
       - git -c color.ui=never grep -n TODO
     change:
       - git pull --ff-only
@@ -324,6 +337,7 @@ git:
       - git remote show origin
       - git restore --staged a.txt
       - git fsck --lost-found
+      - git apply --stat --apply fix.patch
     destructive:
       - git reset --hard origin/main
       - git clean -fdx

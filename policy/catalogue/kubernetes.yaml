@@ -91,7 +91,7 @@ kubectl:
       options: --api-group= --cached --categories= --namespaced=? --no-headers -o|--output= --sort-by= --verbs=
     api-versions options: read
     version: &version {does: read, options: "--client=? --short -o|--output="}
-    completion: {does: read, operands: text}
+    completion help: {does: read, operands: text...}
     cluster-info:
       does: read
       commands:
@@ -158,7 +158,8 @@ kubectl:
       operands: text...
       when:
         - {option: --prune --force, does: destroy, why: deletes objects from the cluster}
-        - {option: --dry-run=client|server, unless: -o, count: 0, does: read}
+        - {option: --dry-run=client|server, count: 0, does: read}
+        - *template-file
         - {option: [--dry-run, "-f=*://*"], does: send, why: fetches a manifest}
     replace: *apply
     drain: &drain
@@ -173,7 +174,17 @@ kubectl:
       options: --replicas=
       operands: text...
       when: [{option: --replicas=0, does: destroy, why: stops every replica}]
-    create edit patch label annotate set expose autoscale cordon uncordon taint certificate: *change
+    create:
+      does: change
+      why: creates objects in the cluster
+      options: --dry-run=? -o|--output= -f|--filename=read --image= --replicas= --port= --from-literal= --schedule= --from=
+      operands: text...
+      when:
+        - {option: --dry-run=client|server, does: read}
+        - {match: token ..., does: secret, why: prints a token}
+        - *fetches
+        - *template-file
+    edit patch label annotate set expose autoscale cordon uncordon taint certificate: *change
     run debug attach cp port-forward proxy diff kustomize alpha kuberc: *change
   examples:
     read:
@@ -187,6 +198,7 @@ kubectl:
       - kubectl --kubeconfig /etc/kubernetes/admin.conf top nodes
       - kubectl rollout status deploy/api
       - kubectl config view --minify
+      - kubectl create deployment api --image=api --dry-run=client -o yaml
       - kubectl apply -f app.yaml --dry-run=server
       - kubectl exec -it api -c app -- ls /srv
     change:
@@ -331,7 +343,7 @@ helm:
       commands:
         values manifest notes hooks metadata all: {does: read, options: -a|--all -o|--output= --revision=, operands: text}
     version: {does: read, options: --short -c|--client --template=}
-    env completion: {does: read, operands: text}
+    env completion help: {does: read, operands: text...}
     search:
       does: read
       commands:

@@ -72,6 +72,14 @@ apt-mark:
     read: [apt-mark showhold]
     change: [apt-mark hold nginx]
 
+apt-key:
+  does: change
+  commands:
+    list finger fingerprint: read
+  examples:
+    read: [apt-key list]
+    change: [apt-key add key.asc]
+
 apt-config:
   does: read
   commands:

@@ -30,6 +30,7 @@ systemctl:
     list-unit-files: *names
     list-timers: *names
     list-dependencies: *names
+    help: *names
     list-sockets list-jobs list-machines list-automounts list-paths whoami: *names
     is-system-running get-default show-environment: read
     log-level log-target service-watchdogs:
@@ -463,6 +464,7 @@ gitlab-ctl:
   commands:
     status tail: {does: read, operands: text}
     service-list help: read
+    show-config: {does: secret, why: prints the configuration with its passwords}
     patroni:
       does: change
       commands:
