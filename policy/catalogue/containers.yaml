@@ -28,6 +28,8 @@ _containers-run: &run
     --volumes-from= -w|--workdir=dir --pod= --secret= --uidmap= --gidmap= --systemd= --sdnotify= --tz= --arch= --authfile=
   operands: text command
   when:
+    # Long options after the image are for its entry point, and name no command.
+    - {match: "* --* ...", operands: text...}
     - &entrypoint
       option: --entrypoint=sh|bash|ash|dash|*/sh|*/bash|*/ash|*/dash|rm|*/rm
       count: 2+
@@ -251,11 +253,14 @@ docker:
       - docker restart api
       - docker rm -f api
       - docker run -d --name web -p 80:80 nginx
+      - docker run -d prometheus --web.enable-lifecycle
       - docker exec api touch /tmp/x
       - docker exec -d api ls
       - docker exec -e LD_PRELOAD=/tmp/x.so api ls
       - docker -H ssh://db-1 ps
       - docker -H ssh://db-1 container ls
+      - docker -H "$(cat daemon)" ps
+      - docker compose -f "$(cat name)" ps
       - docker --config /tmp/c compose ps
       - docker compose up -d
       - docker compose down

@@ -114,11 +114,8 @@ kubectl:
         get-contexts: {does: read, options: --no-headers -o|--output=, operands: text...}
         view:
           does: read
-          options: [*output, "--minify=? --merge=? --raw=? --flatten=?"]
-          default: ~/.kube/config
-          when:
-            - *template-file
-            - {option: --raw --flatten, operands: read}
+          options: [*output, "--minify=? --merge=? --raw=?!secret --flatten=?!secret"]
+          when: [*template-file]
         set unset set-context set-cluster set-credentials use-context use rename-context: *change
         delete-context delete-cluster delete-user: *change
     rollout: &rollout
@@ -214,6 +211,7 @@ kubectl:
       - kubectl cluster-info dump --output-directory=/tmp/d
       - kubectl exec api -- touch /tmp/x
       - kubectl get secret db -o yaml
+      - kubectl config view --raw
     destructive:
       - kubectl delete namespace prod
       - kubectl delete -f app.yaml
