@@ -62,7 +62,7 @@ _containers-compose: &compose
     ps: *any
     logs: *any
     ls: *any
-    top images port events stats version volumes: *any
+    top, images, port, events, stats, version, volumes: *any
     config convert:
       does: read
       options: >-
@@ -103,7 +103,7 @@ _containers-compose: &compose
     stop: *change
     restart: *change
     pull: *change
-    build create kill pause unpause push scale cp attach watch wait commit export publish: *change
+    build, create, kill, pause, unpause, push, scale, cp, attach, watch, wait, commit, export, publish: *change
 
 # Docker's own options go before the subcommand only, so nothing after `ps` can redirect it.
 docker:
@@ -123,7 +123,7 @@ docker:
     images: *any
     stats: *any
     info: *any
-    version history port diff events: *any
+    version, history, port, diff, events: *any
     # The daemon passes the words after the container to the host's ps, which only prints.
     top: *any
     exec:
@@ -133,14 +133,14 @@ docker:
         -i|--interactive -t|--tty --privileged --detach-keys= -u|--user= -w|--workdir=dir -e|--env=assign
         --env-file=!change -d|--detach!change
       operands: text command
-    run create: *run
+    run, create: *run
     rm: *rm
     start: *change
     stop: *change
     restart: *change
     cp: {does: change, why: copies files to or from a container, options: -a|--archive -L|--follow-link -q|--quiet, operands: read write}
-    save export: &save {does: change, why: copies out a file system, options: -o|--output=output, operands: text...}
-    kill pause unpause rename update wait attach commit build bake pull push tag rmi load import login logout: *change
+    save, export: &save {does: change, why: copies out a file system, options: -o|--output=output, operands: text...}
+    kill, pause, unpause, rename, update, wait, attach, commit, build, bake, pull, push, tag, rmi, load, import, login, logout: *change
     search: {does: send, operands: text}
     help: &help {does: read, operands: text...}
     compose: *compose
@@ -150,46 +150,46 @@ docker:
         ls list ps: {like: docker ps}
         logs: {like: docker logs}
         exec: {like: docker exec}
-        run create: {like: docker run}
+        run, create: {like: docker run}
         rm remove: {like: docker rm}
         cp: {like: docker cp}
         export: *save
-        inspect stats top port diff: *any
-        start stop restart kill pause unpause rename update wait attach commit prune: *change
+        inspect, stats, top, port, diff: *any
+        start, stop, restart, kill, pause, unpause, rename, update, wait, attach, commit, prune: *change
     image:
       does: read
       commands:
         ls list: {like: docker images}
-        inspect history: *any
+        inspect, history: *any
         save: *save
-        build pull push tag rm remove rmi prune load import: *change
+        build, pull, push, tag, rm remove, rmi, prune, load, import: *change
     volume:
       does: read
       commands:
-        ls list inspect: *any
-        create update: *change
-        rm remove prune: *volumes
+        ls list, inspect: *any
+        create, update: *change
+        rm remove, prune: *volumes
     network:
       does: read
       commands:
-        ls list inspect: *any
-        create connect disconnect rm remove prune: *change
+        ls list, inspect: *any
+        create, connect, disconnect, rm remove, prune: *change
     system:
       does: read
       commands:
-        df info events: *any
+        df, info, events: *any
         prune: *prune
         dial-stdio: {does: hidden, why: passes raw requests to the daemon}
     context:
       does: read
       commands:
-        ls list inspect show: *any
-        create use update rm remove import export: *change
+        ls list, inspect, show: *any
+        create, use, update, rm remove, import, export: *change
     plugin:
       does: read
       commands:
-        ls list inspect: *any
-        create install enable disable set upgrade push rm remove: *change
+        ls list, inspect: *any
+        create, install, enable, disable, set, upgrade, push, rm remove: *change
     buildx builder:
       does: read
       commands:
@@ -197,43 +197,43 @@ docker:
         du: {does: read, options: --verbose --filter= --format=}
         inspect: {does: read, options: --bootstrap!change, operands: text}
         version: read
-        build b bake create use rm stop prune imagetools: *change
-    manifest trust: *change
+        build b, bake, create, use, rm, stop, prune, imagetools: *change
+    manifest, trust: *change
     checkpoint:
       does: read
       commands:
         ls list: {does: read, operands: text}
-        create rm remove: *change
+        create, rm remove: *change
     swarm:
       does: read
       commands:
-        init join update ca unlock: *change
-        join-token unlock-key: {does: secret, why: prints a key to the swarm, options: -q|--quiet --rotate, operands: text}
+        init, join, update, ca, unlock: *change
+        join-token, unlock-key: {does: secret, why: prints a key to the swarm, options: -q|--quiet --rotate, operands: text}
         leave: *workload
     node:
       does: read
       commands:
-        ls list inspect ps: *any
-        promote demote update: *change
+        ls list, inspect, ps: *any
+        promote, demote, update: *change
         rm remove: *workload
     service:
       does: read
       commands:
-        ls list inspect ps logs: *any
-        create update scale rollback: *change
+        ls list, inspect, ps, logs: *any
+        create, update, scale, rollback: *change
         rm remove: *workload
     stack:
       does: read
       commands:
         # Before Docker 23 these also took a kubeconfig.
-        ls list ps services: {does: read, options: -f|--filter= --format= --no-resolve --no-trunc -q|--quiet, operands: text}
+        ls list, ps, services: {does: read, options: -f|--filter= --format= --no-resolve --no-trunc -q|--quiet, operands: text}
         config: {does: read, options: -c|--compose-file=read --skip-interpolation}
         deploy up: *change
         rm remove down: *workload
-    secret config:
+    secret, config:
       does: read
       commands:
-        ls list inspect: *any
+        ls list, inspect: *any
         create: *change
         rm remove: {does: destroy, why: deletes stored data, operands: text...}
   examples:
@@ -324,18 +324,18 @@ podman:
     ps: *ps
     logs: *logs
     inspect: *inspect
-    images history: *listing
+    images, history: *listing
     stats: *stats
-    info version: *info
-    port diff: *plain
+    info, version: *info
+    port, diff: *plain
     help: *help
     # Words that are not its own descriptors are given to ps, in the container if the host has none.
     top: {does: read, operands: text}
     events: {does: read, options: "-f|--filter= --format= --since= --until= --stream=? --no-trunc"}
     exec: *exec
-    run create: *run
+    run, create: *run
     rm: *rm
-    save export: *save
+    save, export: *save
     unshare: {does: change, why: enters Podman's user namespace, operands: command}
     compose: &podman-compose
       does: change
@@ -348,7 +348,7 @@ podman:
         version: read
         config: {does: read, options: --services -q|--quiet}
         exec: {does: read, runs: elsewhere, options: -T -u|--user= -w|--workdir=dir -e|--env=assign, operands: text command}
-        down rm: *rm
+        down, rm: *rm
     container:
       does: read
       commands:
@@ -356,32 +356,32 @@ podman:
         logs: *logs
         inspect: *inspect
         stats: *stats
-        exists port diff: *plain
+        exists, port, diff: *plain
         exec: *exec
-        run create: *run
+        run, create: *run
         rm: *rm
     image:
       does: read
       commands:
-        ls list history: *listing
+        ls list, history: *listing
         inspect: *inspect
-        exists tree diff: *plain
+        exists, tree, diff: *plain
     volume:
       does: read
       commands:
         ls list: *listing
-        inspect exists: *inspect
-        rm remove prune: *volumes
-    network secret namespace:
+        inspect, exists: *inspect
+        rm remove, prune: *volumes
+    network, secret, namespace:
       does: read
       commands:
         ls list: *listing
-        inspect exists: *inspect
+        inspect, exists: *inspect
     pod:
       does: read
       commands:
         ps ls list: *ps
-        inspect exists: *inspect
+        inspect, exists: *inspect
         logs: *logs
         stats: *stats
     system:
@@ -399,7 +399,7 @@ podman:
       does: read
       commands:
         ls list: *listing
-        rm reset: *machine
+        rm, reset: *machine
   examples:
     read: [podman ps -a, podman logs --tail 20 api, podman exec api ls /, podman exec -l ls, podman pod ps]
     change: [podman stop api, podman ps --runtime /tmp/x, podman --remote ps, podman exec -l touch ls]
@@ -439,15 +439,15 @@ crictl:
     - {option: -r, unless: "-r=unix://*", does: send, why: talks to another runtime}
     - {option: -i, unless: "-i=unix://*", does: send, why: talks to another runtime}
   commands:
-    ps pods images image img:
+    ps, pods, images image img:
       does: read
       options: >-
         -a|--all -q|--quiet -v|--verbose -o|--output= --no-trunc --digests --id= --name= --namespace= -p|--pod= --image=
         -s|--state= --label= -l|--latest -n|--last= -f|--filter=
       operands: text
-    inspect inspecti inspectp info imagefsinfo version: {does: read, options: -o|--output= -q|--quiet --template=, operands: text...}
+    inspect, inspecti, inspectp, info, imagefsinfo, version: {does: read, options: -o|--output= -q|--quiet --template=, operands: text...}
     logs: {does: read, options: -f|--follow -p|--previous --tail= --since= -t|--timestamps --limit-bytes=, operands: text}
-    stats statsp: {does: read, options: -a|--all --id= -p|--pod= --label= -o|--output= -s|--seconds= -w|--watch, operands: text}
+    stats, statsp: {does: read, options: -a|--all --id= -p|--pod= --label= -o|--output= -s|--seconds= -w|--watch, operands: text}
     exec: {does: read, runs: elsewhere, options: -i|--interactive -t|--tty -s|--sync --timeout=, operands: text command}
   examples:
     read: [crictl ps -a, crictl logs --tail 20 3f2a, crictl exec 3f2a ls /]
@@ -459,11 +459,11 @@ ctr:
   options: -v|--version -n|--namespace= --debug --timeout=
   commands:
     version: read
-    containers container c images image i tasks task t namespaces namespace ns plugins plugin leases content snapshots snapshot:
+    containers container c, images image i, tasks task t, namespaces namespace ns, plugins plugin, leases, content, snapshots snapshot:
       does: read
       commands:
         ls list: {does: read, options: -q|--quiet, operands: text...}
-        info ps metrics usage tree: {does: read, operands: text...}
+        info, ps, metrics, usage, tree: {does: read, operands: text...}
   examples:
     read: [ctr -n k8s.io images ls -q]
     change: [ctr images pull example.com/app:1]
@@ -475,7 +475,7 @@ lxc incus:
   options: --version
   globals: --project= -q|--quiet --force-local
   commands:
-    list ls info version: &lxc-show
+    list ls, info, version: &lxc-show
       does: read
       options: -c|--columns= -f|--format= --fast --all-projects --show-log --resources -e|--expanded
       operands: text...
@@ -487,21 +487,21 @@ lxc incus:
       options: -t|--force-interactive -T|--force-noninteractive -n|--disable-stdin --mode= --user= --group= --cwd=dir --env=assign
       operands: text command
       when: [{match: "*:* ...", does: send, why: talks to another server}]
-    delete rm restore rebuild: *machine
-    config profile network project cluster remote image operation warning:
+    delete rm, restore, rebuild: *machine
+    config, profile, network, project, cluster, remote, image, operation, warning:
       does: read
       commands:
-        list ls show get info: *lxc-show
-    storage snapshot:
+        list ls, show, get, info: *lxc-show
+    storage, snapshot:
       does: read
       commands:
-        list ls show get info: *lxc-show
-        delete rm restore: *machine
+        list ls, show, get, info: *lxc-show
+        delete rm, restore: *machine
         volume:
           does: read
           commands:
-            list ls show get info: *lxc-show
-            delete rm restore: *volumes
+            list ls, show, get, info: *lxc-show
+            delete rm, restore: *volumes
   examples:
     read: [lxc list, incus config show web, lxc exec web -- df -h]
     change: [lxc restart web, "lxc list other:", lxc exec web -- touch x]
@@ -527,22 +527,22 @@ virsh:
   when:
     - {option: -c, unless: "-c=qemu:///system|qemu:///session|lxc:///|xen:///", does: send, why: talks to another hypervisor}
   commands:
-    list net-list pool-list iface-list nodedev-list nwfilter-list secret-list: &virsh-show
+    list, net-list, pool-list, iface-list, nodedev-list, nwfilter-list, secret-list: &virsh-show
       does: read
       options: >-
         --all --inactive --name --uuid --title --table --autostart --persistent --transient --state-running
         --state-paused --state-shutoff --details --tree --domain= --pool= --network= --source= --reason --human
         --config --live --current --full --state --cpu-total --balloon --vcpu --interface=? --block --total
       operands: text...
-    dominfo domstate domid domname domuuid domstats dumpxml domblklist domblkinfo domblkstat domblkerror domjobinfo: *virsh-show
-    domiflist domifaddr domifstat vcpuinfo vcpucount cpu-stats vncdisplay domdisplay: *virsh-show
+    dominfo, domstate, domid, domname, domuuid, domstats, dumpxml, domblklist, domblkinfo, domblkstat, domblkerror, domjobinfo: *virsh-show
+    domiflist, domifaddr, domifstat, vcpuinfo, vcpucount, cpu-stats, vncdisplay, domdisplay: *virsh-show
     # A second operand would set the collection period.
     dommemstat: {does: read, operands: text}
-    nodeinfo nodecpustats nodememstats freecell capabilities domcapabilities sysinfo version hostname uri: *virsh-show
-    net-info net-dumpxml net-dhcp-leases pool-info pool-dumpxml vol-list vol-info vol-dumpxml vol-path: *virsh-show
-    help snapshot-list snapshot-info snapshot-dumpxml: *virsh-show
-    destroy reset: {does: destroy, why: cuts a machine's power, operands: text...}
-    undefine vol-delete vol-wipe pool-delete snapshot-delete snapshot-revert: *machine
+    nodeinfo, nodecpustats, nodememstats, freecell, capabilities, domcapabilities, sysinfo, version, hostname, uri: *virsh-show
+    net-info, net-dumpxml, net-dhcp-leases, pool-info, pool-dumpxml, vol-list, vol-info, vol-dumpxml, vol-path: *virsh-show
+    help, snapshot-list, snapshot-info, snapshot-dumpxml: *virsh-show
+    destroy, reset: {does: destroy, why: cuts a machine's power, operands: text...}
+    undefine, vol-delete, vol-wipe, pool-delete, snapshot-delete, snapshot-revert: *machine
   examples:
     read: [virsh list --all, virsh -c qemu:///system dominfo vm]
     change: [virsh start vm, "virsh -c qemu+ssh://db-1/system list", "virsh 'list; start vm'"]
@@ -552,9 +552,9 @@ qm pct:
   does: change
   commands:
     list: {does: read, options: --full}
-    status config pending listsnapshot showcmd: {does: read, options: --verbose --current --pretty --snapshot=, operands: text}
+    status, config, pending, listsnapshot, showcmd: {does: read, options: --verbose --current --pretty --snapshot=, operands: text}
     exec: {does: read, runs: elsewhere, syntax: permute, operands: text command}
-    destroy delsnapshot rollback unlink: *machine
+    destroy, delsnapshot, rollback, unlink: *machine
   examples:
     read: [qm list, pct config 101, pct exec 101 -- uptime]
     change: [qm start 100]
@@ -563,8 +563,8 @@ qm pct:
 pvesm:
   does: change
   commands:
-    status list path: {does: read, options: --storage= --content= --vmid=, operands: text}
-    free remove prune-backups: *volumes
+    status, list, path: {does: read, options: --storage= --content= --vmid=, operands: text}
+    free, remove, prune-backups: *volumes
   examples:
     read: [pvesm status]
     change: [pvesm set local --disable 1]
@@ -573,7 +573,7 @@ pvesm:
 pvecm:
   does: change
   commands:
-    status nodes: read
+    status, nodes: read
     delnode: *workload
   examples:
     read: [pvecm status]

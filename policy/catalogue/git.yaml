@@ -59,14 +59,14 @@ git:
         -s|--short -b|--branch --show-stash --porcelain=? --long -v|--verbose -u|--untracked-files=? --ignore-submodules=?
         --ignored=? -z --column=? --no-column --ahead-behind --no-ahead-behind --renames --no-renames --find-renames=?
       operands: text...
-    log whatchanged: {does: read, options: [*revisions, *differences], operands: text...}
+    log, whatchanged: {does: read, options: [*revisions, *differences], operands: text...}
     show: {does: read, options: [*revisions, *differences], operands: read...}
     diff:
       does: read
       options: [*differences, --cached|--staged --merge-base --no-index --base --ours --theirs -NUM]
       operands: read...
       recursive: --no-index
-    diff-tree diff-index diff-files: {does: read, options: [*differences, "--cached --pretty=?"], operands: read...}
+    diff-tree, diff-index, diff-files: {does: read, options: [*differences, "--cached --pretty=?"], operands: read...}
     rev-list:
       does: read
       options: [*revisions, --count --objects --disk-usage --timestamp --header --quiet --no-commit-header]
@@ -77,7 +77,7 @@ git:
         -n|--numbered -s|--summary -e|--email -c|--committer -w=? --group= --format=? --all --no-merges --merges
         --since|--after= --until|--before= --author= --grep= --first-parent -NUM
       operands: text...
-    blame annotate:
+    blame, annotate:
       does: read
       options: >-
         -b --root --show-stats -L= -l -t --reverse --first-parent -p|--porcelain --line-porcelain --incremental
@@ -97,9 +97,9 @@ git:
       operands: text/-e/-f read...
       default: .
       recursive: --no-index --untracked
-    rev-parse merge-base name-rev show-ref show-branch ls-tree count-objects check-ignore check-attr check-ref-format:
+    rev-parse, merge-base, name-rev, show-ref, show-branch, ls-tree, count-objects, check-ignore, check-attr, check-ref-format:
       {does: read, anyArgs: true}
-    for-each-ref cherry var version: {does: read, anyArgs: true}
+    for-each-ref, cherry, var, version: {does: read, anyArgs: true}
     ls-files:
       does: read
       options: >-
@@ -164,7 +164,7 @@ git:
           options: -n!read
           operands: text...
           when: [{count: 0, does: read}]
-        add rename remove rm set-head set-branches set-url prune update: *change
+        add, rename, remove rm, set-head, set-branches, set-url, prune, update: *change
     # Options end at the first operand: `git config a.b --list` sets a.b.
     config:
       does: change
@@ -179,27 +179,27 @@ git:
       operands: text...
       when: [{match: "*.*", does: read}]
       commands:
-        get list: {does: read, options: [*config-options, --all --regexp --show-names], operands: text}
+        get, list: {does: read, options: [*config-options, --all --regexp --show-names], operands: text}
     # These drop a `--` and hand the rest to git log, where it counts as options again.
     stash:
       does: change
       commands:
-        list show: &relayed-log
+        list, show: &relayed-log
           does: read
           syntax: no-dashdash
           options: [*revisions, *differences, --include-untracked --only-untracked]
           operands: text...
-        drop clear: {does: destroy, why: discards stashed work, operands: text...}
-        push save pop apply branch create store: *change
+        drop, clear: {does: destroy, why: discards stashed work, operands: text...}
+        push, save, pop, apply, branch, create, store: *change
     reflog:
       does: read
       syntax: no-dashdash
       options: [*revisions, *differences]
       operands: text...
       commands:
-        show list exists: *relayed-log
+        show, list, exists: *relayed-log
         write: *change
-        expire delete drop: {does: destroy, why: discards the record of earlier commits, operands: text...}
+        expire, delete, drop: {does: destroy, why: discards the record of earlier commits, operands: text...}
     worktree:
       does: change
       commands:
@@ -209,14 +209,14 @@ git:
       does: read
       options: -q|--quiet --cached
       commands:
-        status summary: {does: read, options: --recursive --cached --files, operands: text...}
+        status, summary: {does: read, options: --recursive --cached --files, operands: text...}
         foreach: {does: change, runs: elsewhere, syntax: ordered, options: --recursive -q|--quiet, operands: shell...}
-        deinit update: {does: change, options: -f|--force!destroy --init --recursive --remote, operands: text...}
+        deinit, update: {does: change, options: -f|--force!destroy --init --recursive --remote, operands: text...}
     notes:
       does: read
       options: --ref=
       commands:
-        list show get-ref: {does: read, operands: text}
+        list, show, get-ref: {does: read, operands: text}
     bisect:
       does: change
       commands:
@@ -227,7 +227,7 @@ git:
       commands:
         list: read
     help: {does: read, options: -a|--all -g|--guides -c|--config -v|--verbose, operands: text}
-    verify-commit verify-tag: {does: read, options: -v|--verbose --raw, operands: text...}
+    verify-commit, verify-tag: {does: read, options: -v|--verbose --raw, operands: text...}
     apply:
       does: change
       options: --check!read --stat!read --numstat!read --summary!read -v|--verbose -R|--reverse -p= --apply!change
@@ -235,7 +235,7 @@ git:
     bundle:
       does: change
       commands:
-        verify list-heads: {does: read, options: -q|--quiet, operands: read text...}
+        verify, list-heads: {does: read, options: -q|--quiet, operands: read text...}
     read-tree: {does: change, options: -u -m --reset, operands: text..., when: [{option: [-u, --reset], does: destroy, why: discards uncommitted work}]}
     checkout-index: {does: change, options: -a|--all -f|--force!destroy, operands: text...}
     ls-remote: {does: send, why: asks the remote, operands: text...}
@@ -290,13 +290,13 @@ git:
       options: --prune=? --aggressive --auto
       when: [{option: --prune=now|all, does: destroy, why: deletes unreachable commits}]
     prune: {does: destroy, why: deletes unreachable commits, options: -n|--dry-run!read -v|--verbose --expire=}
-    filter-branch filter-repo: {does: destroy, why: rewrites history, operands: text...}
+    filter-branch, filter-repo: {does: destroy, why: rewrites history, operands: text...}
     update-ref: {does: change, options: -d!destroy, operands: text...}
     pull: *change
     fetch: *change
     clone: *change
     commit: *change
-    add mv init merge cherry-pick revert am archive format-patch repack maintenance update-index: *change
+    add, mv, init, merge, cherry-pick, revert, am, archive, format-patch, repack, maintenance, update-index: *change
     # An alias or a command that is not listed; the rules for -c still apply to it.
     "*": *change
   examples:

@@ -23,10 +23,10 @@ terraform tofu terragrunt:
       does: change
       commands:
         destroy: *destroy
-    state workspace:
+    state, workspace:
       does: change
       commands:
-        rm delete push: *destroy
+        rm delete, push: *destroy
   examples:
     read: [terraform version, terraform fmt -check -recursive]
     change: [terraform plan, terraform apply -auto-approve, terraform fmt]

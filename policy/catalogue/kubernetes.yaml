@@ -75,7 +75,7 @@ kubectl:
     top: &top
       does: read
       commands:
-        pod pods po node nodes no:
+        pod pods po, node nodes no:
           does: read
           options: >-
             -A --all-namespaces=? --containers=? --field-selector= --no-headers=? -l|--selector= --show-swap --sort-by=
@@ -89,9 +89,9 @@ kubectl:
     api-resources: &api-resources
       does: read
       options: --api-group= --cached --categories= --namespaced=? --no-headers -o|--output= --sort-by= --verbs=
-    api-versions options: read
+    api-versions, options: read
     version: &version {does: read, options: "--client=? --short -o|--output="}
-    completion help: {does: read, operands: text...}
+    completion, help: {does: read, operands: text...}
     cluster-info:
       does: read
       commands:
@@ -110,23 +110,23 @@ kubectl:
     config: &config
       does: read
       commands:
-        current-context get-clusters get-users: read
+        current-context, get-clusters, get-users: read
         get-contexts: {does: read, options: --no-headers -o|--output=, operands: text...}
         view:
           does: read
           options: [*output, "--minify=? --merge=? --raw=?!secret --flatten=?!secret"]
           when: [*template-file]
-        set unset set-context set-cluster set-credentials use-context use rename-context: *change
-        delete-context delete-cluster delete-user: *change
+        set, unset, set-context, set-cluster, set-credentials, use-context use, rename-context: *change
+        delete-context, delete-cluster, delete-user: *change
     rollout: &rollout
       does: read
       commands:
-        status history:
+        status, history:
           does: read
           options: [*output, *select, "--revision= --timeout= -w --watch=?"]
           operands: text...
           when: [*fetches, *template-file]
-        restart undo pause resume: *change
+        restart, undo, pause, resume: *change
     plugin:
       does: read
       commands:
@@ -181,8 +181,8 @@ kubectl:
         - {match: token ..., does: secret, why: prints a token}
         - *fetches
         - *template-file
-    edit patch label annotate set expose autoscale cordon uncordon taint certificate: *change
-    run debug attach cp port-forward proxy diff kustomize alpha kuberc: *change
+    edit, patch, label, annotate, set, expose, autoscale, cordon, uncordon, taint, certificate: *change
+    run, debug, attach, cp, port-forward, proxy, diff, kustomize, alpha, kuberc: *change
   examples:
     read:
       - kubectl get pods -A -o wide
@@ -239,9 +239,9 @@ oc:
     rollout: *rollout
     exec: *exec
     delete: *delete
-    apply replace: *apply
+    apply, replace: *apply
     scale: *scale
-    status projects project: read
+    status, projects, project: read
     whoami: {does: read, options: --show-server --show-console -c|--show-context -t|--show-token!secret}
     rsh: {does: read, runs: elsewhere, options: -c|--container= -t|--tty -T|--no-tty, operands: text command, stdin: shell}
     adm:
@@ -266,7 +266,7 @@ k3s:
     etcd-snapshot:
       does: change
       commands:
-        delete prune: {does: destroy, why: deletes snapshots, operands: text...}
+        delete, prune: {does: destroy, why: deletes snapshots, operands: text...}
   examples:
     read: [k3s kubectl get nodes, k3s crictl ps]
     change: [k3s etcd-snapshot save]
@@ -279,7 +279,7 @@ microk8s:
     helm helm3: {like: helm}
     status: {does: read, options: -w|--wait-ready --format= -a|--addon= -t|--timeout=}
     version: read
-    reset leave remove-node: {does: destroy, why: takes a node out of its cluster, operands: text...}
+    reset, leave, remove-node: {does: destroy, why: takes a node out of its cluster, operands: text...}
   examples:
     read: [microk8s status, microk8s kubectl get pods]
     change: [microk8s enable dns]
@@ -311,7 +311,7 @@ kubeadm:
         print:
           does: read
           commands:
-            init-defaults join-defaults reset-defaults: read
+            init-defaults, join-defaults, reset-defaults: read
     reset: {does: destroy, why: takes the node out of its cluster, operands: text...}
   examples:
     read: [kubeadm certs check-expiration]
@@ -339,19 +339,19 @@ helm:
     get:
       does: read
       commands:
-        values manifest notes hooks metadata all: {does: read, options: -a|--all -o|--output= --revision=, operands: text}
+        values, manifest, notes, hooks, metadata, all: {does: read, options: -a|--all -o|--output= --revision=, operands: text}
     version: {does: read, options: --short -c|--client --template=}
-    env completion help: {does: read, operands: text...}
+    env, completion, help: {does: read, operands: text...}
     search:
       does: read
       commands:
         repo: {does: read, options: --devel --max-col-width= -o|--output= -r|--regexp --version= -l|--versions, operands: text...}
         hub: {does: send, operands: text...}
-    repo plugin dependency dep:
+    repo, plugin, dependency dep:
       does: read
       commands:
         list ls: {does: read, options: -o|--output= --max-col-width=, operands: list}
-        add remove rm update up index install uninstall build: *change
+        add, remove rm, update up, index, install, uninstall, build: *change
     lint:
       does: read
       options: &helm-values -f|--values=read --set= --set-string= --set-json= --set-literal= --kube-version= --skip-schema-validation --strict --quiet --with-subcharts
@@ -373,13 +373,13 @@ helm:
     show inspect:
       does: read
       commands:
-        all chart values readme crds:
+        all, chart, values, readme, crds:
           does: send
           why: downloads a chart
           options: --jsonpath= --version=
           operands: text
           when: [{match: .|./*|../*|/*, does: read}]
-    install upgrade rollback test create package pull fetch push registry verify: *change
+    install, upgrade, rollback, test, create, package, pull fetch, push, registry, verify: *change
     uninstall delete del un: {does: destroy, why: deletes a release and its workloads, operands: text...}
   examples:
     read: [helm list -A, helm get values api -n prod, helm template api ./chart -f values.yaml, helm repo list]
@@ -406,14 +406,14 @@ flux:
   options: -v|--version
   globals: -n|--namespace= --context= --timeout= --verbose
   commands:
-    get tree stats events logs version check:
+    get, tree, stats, events, logs, version, check:
       does: read
       options: >-
         -A|--all-namespaces --no-header --status-selector= -l|--label-selector= -w|--watch --for= --level= --kind=
         --name= --since= --tail= -f|--follow --client --pre -o|--output=
       operands: text...
       when: [{any: artifact, does: send, why: asks a registry}]
-    delete uninstall: {does: destroy, why: deletes objects from the cluster, operands: text...}
+    delete, uninstall: {does: destroy, why: deletes objects from the cluster, operands: text...}
   examples:
     read: [flux get kustomizations -A]
     change: [flux reconcile source git app]

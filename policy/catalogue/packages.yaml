@@ -31,12 +31,12 @@ apt apt-get:
   commands:
     list: {does: read, options: -i|--installed --upgradable|--upgradeable -a|--all-versions --manual-installed --verbose, operands: text...}
     search: {does: read, options: -n|--names-only --full, operands: text...}
-    show info showsrc policy: {does: read, options: -a|--all-versions, operands: text...}
-    depends rdepends: {does: read, options: --installed --recurse -i|--important, operands: text...}
-    install reinstall: *apt-change
-    remove purge autoremove autopurge: *apt-change
-    upgrade dist-upgrade full-upgrade: *apt-change
-    update clean autoclean download source build-dep satisfy edit-sources: {does: change, operands: text...}
+    show info, showsrc, policy: {does: read, options: -a|--all-versions, operands: text...}
+    depends, rdepends: {does: read, options: --installed --recurse -i|--important, operands: text...}
+    install, reinstall: *apt-change
+    remove, purge, autoremove, autopurge: *apt-change
+    upgrade, dist-upgrade full-upgrade: *apt-change
+    update, clean, autoclean, download, source, build-dep, satisfy, edit-sources: {does: change, operands: text...}
     changelog: {does: send, why: downloads a changelog, operands: text...}
   examples:
     read: [apt list --upgradable, apt show nginx, apt-get -s upgrade, apt-get install --dry-run nginx]
@@ -58,7 +58,7 @@ apt-cache:
     --no-replaces --no-enhances --implicit -f|--full -a|--all-versions --no-all-versions -n|--names-only --all-names
     --recurse --installed --no-generate
   commands:
-    policy show showpkg showsrc search depends rdepends madison pkgnames stats dump dumpavail unmet dotty: *query
+    policy, show, showpkg, showsrc, search, depends, rdepends, madison, pkgnames, stats, dump, dumpavail, unmet, dotty: *query
   examples:
     read: [apt-cache policy nginx, apt-cache search -n postgres]
     change: [apt-cache gencaches, apt-cache -p /tmp/x policy]
@@ -67,7 +67,7 @@ apt-mark:
   does: read
   help: -h --help
   commands:
-    showauto showmanual showhold showinstall showremove showpurge: *query
+    showauto, showmanual, showhold, showinstall, showremove, showpurge: *query
   examples:
     read: [apt-mark showhold]
     change: [apt-mark hold nginx]
@@ -75,7 +75,7 @@ apt-mark:
 apt-key:
   does: change
   commands:
-    list finger fingerprint: read
+    list, finger fingerprint: read
   examples:
     read: [apt-key list]
     change: [apt-key add key.asc]
@@ -83,7 +83,7 @@ apt-key:
 apt-config:
   does: read
   commands:
-    dump shell: *query
+    dump, shell: *query
   examples:
     read: [apt-config dump]
 
@@ -91,7 +91,7 @@ apt-file:
   does: change
   globals: -l|--package-only -x|--regexp -i|--ignore-case -F|--fixed-string
   commands:
-    search find list show: *query
+    search, find, list, show: *query
   examples:
     read: [apt-file search bin/dig]
     change: [apt-file update]
@@ -100,7 +100,7 @@ aptitude:
   does: change
   globals: -F|--display-format= -v|--verbose -w|--width= --disable-columns
   commands:
-    search show versions why why-not: *query
+    search, show, versions, why, why-not: *query
   examples:
     read: [aptitude why libssl3]
     change: [aptitude install nginx]
@@ -177,14 +177,14 @@ dnf yum dnf5 microdnf:
     -q|--quiet -y|--assumeyes -C|--cacheonly --color= --showduplicates --enablerepo= --disablerepo= --repo= --noplugins
     --installed --available --all --enabled --disabled --upgrades --security
   commands:
-    list ls info:
+    list ls, info:
       does: send
       why: refreshes the repositories' metadata
       operands: text...
       when:
         - {option: -C --installed, unless: --available --all --upgrades, does: read}
         - {match: installed ..., unless: --available --all --upgrades, does: read}
-    search provides whatprovides repoquery deplist check-update updateinfo repoinfo:
+    search, provides whatprovides, repoquery, deplist, check-update, updateinfo, repoinfo:
       does: send
       why: refreshes the repositories' metadata
       operands: text...
@@ -193,8 +193,8 @@ dnf yum dnf5 microdnf:
     history:
       does: read
       commands:
-        list info userinstalled summary: *query
-    install reinstall remove erase autoremove upgrade update downgrade distro-sync swap: *change
+        list, info, userinstalled, summary: *query
+    install, reinstall, remove erase, autoremove, upgrade update, downgrade, distro-sync, swap: *change
   examples:
     read: [dnf list installed, yum history info 4, dnf -C search nginx, dnf repolist]
     change: [dnf install -y nginx, dnf check-update, yum history undo 4, dnf list installed --setopt=pluginpath=/tmp]
@@ -204,8 +204,8 @@ zypper:
   help: -h --help
   options: -V|--version -q|--quiet -n|--non-interactive --no-refresh -x|--xmlout -t|--terse
   commands:
-    repos lr services ls locks ll ps: {does: read, options: -d|--details -u|--uri -p|--priority -s|--short -E, operands: text...}
-    search se info if packages pa patches list-updates lu list-patches lp what-provides wp:
+    repos lr, services ls, locks ll, ps: {does: read, options: -d|--details -u|--uri -p|--priority -s|--short -E, operands: text...}
+    search se, info if, packages pa, patches, list-updates lu, list-patches lp, what-provides wp:
       does: send
       why: refreshes the repositories' metadata
       options: -i|--installed-only -s|--details -t|--type=
@@ -229,8 +229,8 @@ apk:
     list: {does: read, options: -I|--installed -u|--upgradable -a|--available -O|--orphaned, operands: text...}
     search: {does: read, options: -a|--all -d|--description -e|-x|--exact, operands: text...}
     version: {does: read, options: -l|--limit= -t|--test, operands: text...}
-    policy stats: *query
-    add del upgrade fix: *change
+    policy, stats: *query
+    add, del, upgrade, fix: *change
   examples:
     read: [apk info -L musl, apk list -I]
     change: [apk add curl, apk search -U curl]
@@ -257,11 +257,11 @@ snap:
   help: -h --help
   options: --version
   commands:
-    list services changes tasks change connections interfaces aliases version model saved:
+    list, services, changes, tasks change, connections, interfaces, aliases, version, model, saved:
       {does: read, options: --all --abs-time --color= --unicode= --last=, operands: text...}
     logs: {does: read, options: -n= -f --abs-time, operands: text...}
     get: {does: read, options: -d -l -t, operands: text...}
-    find search info: {does: send, why: asks the store, operands: text...}
+    find, search, info: {does: send, why: asks the store, operands: text...}
     remove: {does: change, options: --purge!destroy, operands: text...}
   examples:
     read: [snap list --all, snap services]
@@ -273,7 +273,7 @@ flatpak:
   help: -h --help
   options: --version
   commands:
-    list info remotes history ps:
+    list, info, remotes, history, ps:
       {does: read, options: --app --runtime --user --system -a|--all -d|--show-details --columns=, operands: text...}
   examples:
     read: [flatpak list --app]
@@ -285,7 +285,7 @@ brew:
   options: -v|--version!read --prefix!read --cellar!read --repository!read
   commands:
     list ls: {does: read, options: --versions --formula --cask --pinned -1 -l, operands: text...}
-    leaves config: read
+    leaves, config: read
   examples:
     read: [brew list --versions, brew --prefix]
     change: [brew install jq]
@@ -303,12 +303,12 @@ pip pip3:
         -o|--outdated!send -u|--uptodate!send
     freeze: {does: read, options: -l|--local --user --all --exclude-editable --exclude= --path=list -r|--requirement=read}
     show: {does: read, options: -f|--files, operands: text...}
-    check inspect debug: read
-    config cache:
+    check, inspect, debug: read
+    config, cache:
       does: read
       commands:
-        list get dir info: *query
-    install uninstall: *change
+        list, get, dir, info: *query
+    install, uninstall: *change
   examples:
     read: [pip list --format=json, pip3 show requests, pip freeze]
     change: [pip install requests, pip list --outdated, pip list --log /tmp/x, pip --python ./x list]
@@ -318,13 +318,13 @@ npm:
   options: -v|--version!read
   globals: -g|--global --json --parseable -l|--long --depth= -a|--all --omit= --prod|--production
   commands:
-    ls list ll la explain why: *query
-    root prefix: read
+    ls list ll la, explain why: *query
+    root, prefix: read
     config:
       does: change
       commands:
-        get list ls: *query
-    view info outdated search audit: {does: send, why: asks the registry, operands: text...}
+        get, list ls: *query
+    view info, outdated, search, audit: {does: send, why: asks the registry, operands: text...}
     unpublish: {does: destroy, why: deletes a published package, operands: text...}
   examples:
     read: [npm ls -g --depth=0, npm -v, npm config get registry]
@@ -336,7 +336,7 @@ gem:
   options: -v|--version!read
   commands:
     list: {does: read, options: -l|--local -d|--details -a|--all -i|--installed -e|--exact --no-versions, operands: text...}
-    environment env which contents: *query
+    environment env, which, contents: *query
   examples:
     read: [gem list, gem env]
     change: [gem install rake, gem list --remote]

@@ -31,13 +31,13 @@ systemctl:
     list-timers: *names
     list-dependencies: *names
     help: *names
-    list-sockets list-jobs list-machines list-automounts list-paths whoami: *names
-    is-system-running get-default show-environment: read
-    log-level log-target service-watchdogs:
+    list-sockets, list-jobs, list-machines, list-automounts, list-paths, whoami: *names
+    is-system-running, get-default, show-environment: read
+    log-level, log-target, service-watchdogs:
       does: change
       operands: text
       when: [{count: 0, does: read}]
-    service-log-level service-log-target:
+    service-log-level, service-log-target:
       does: change
       operands: text text
       when: [{count: 1, does: read}]
@@ -54,7 +54,7 @@ systemctl:
           does: destroy
           why: takes the host down
         - {option: --job-mode=isolate, does: destroy, why: stops every other unit}
-    restart try-restart condrestart reload-or-restart try-reload-or-restart reload-or-try-restart force-reload: *start-unit
+    restart, try-restart condrestart, reload-or-restart, try-reload-or-restart reload-or-try-restart force-reload: *start-unit
     reload: {does: change, why: reloads units, operands: text...}
     stop: &stop-unit
       does: change
@@ -67,18 +67,18 @@ systemctl:
             systemd-networkd systemd-networkd.service
           does: destroy
           why: cuts off access to the host
-    kill freeze: *stop-unit
+    kill, freeze: *stop-unit
     disable: *stop-unit
     mask: *stop-unit
-    enable reenable: *start-unit
-    unmask preset preset-all link add-wants add-requires edit set-default set-property bind mount-image thaw cancel:
+    enable, reenable: *start-unit
+    unmask, preset, preset-all, link, add-wants, add-requires, edit, set-default, set-property, bind, mount-image, thaw, cancel:
       {does: change, operands: text...}
-    reset-failed set-environment unset-environment import-environment revert: {does: change, operands: text...}
-    daemon-reload daemon-reexec: change
+    reset-failed, set-environment, unset-environment, import-environment, revert: {does: change, operands: text...}
+    daemon-reload, daemon-reexec: change
     clean: {does: destroy, why: deletes a unit's data, operands: text...}
-    isolate default: {does: destroy, why: stops every other unit, operands: text...}
-    reboot soft-reboot kexec: {does: destroy, why: reboots the host, operands: text...}
-    poweroff halt exit rescue emergency switch-root sleep suspend hibernate hybrid-sleep suspend-then-hibernate:
+    isolate, default: {does: destroy, why: stops every other unit, operands: text...}
+    reboot, soft-reboot, kexec: {does: destroy, why: reboots the host, operands: text...}
+    poweroff, halt, exit, rescue, emergency, switch-root, sleep, suspend, hibernate, hybrid-sleep, suspend-then-hibernate:
       {does: destroy, why: takes the host down, operands: text...}
   examples:
     read:
@@ -131,8 +131,8 @@ loginctl:
   help: -h --help
   globals: [*bus, -p|--property= -P= --value -a|--all -l|--full -n|--lines= -o|--output= --json= -j -s|--signal= --kill-whom=]
   commands:
-    list-sessions list-users list-seats: read
-    session-status user-status seat-status show-session show-user show-seat: *names
+    list-sessions, list-users, list-seats: read
+    session-status, user-status, seat-status, show-session, show-user, show-seat: *names
   examples:
     read: [loginctl, loginctl show-user deploy -p Linger]
     change: [loginctl enable-linger deploy, loginctl terminate-session 4]
@@ -143,7 +143,7 @@ hostnamectl:
   globals: [*bus, --static --transient --pretty --json= -j]
   commands:
     status: read
-    hostname icon-name chassis deployment location: &get-or-set
+    hostname, icon-name, chassis, deployment, location: &get-or-set
       does: change
       operands: text...
       when: [{count: 0, does: read}]
@@ -156,7 +156,7 @@ timedatectl:
   help: -h --help
   globals: [*bus, --monitor -a|--all -p|--property= -P= --value]
   commands:
-    status show list-timezones timesync-status show-timesync: read
+    status, show, list-timezones, timesync-status, show-timesync: read
   examples:
     read: [timedatectl, timedatectl show -p Timezone --value]
     change: [timedatectl set-timezone UTC]
@@ -166,7 +166,7 @@ localectl:
   help: -h --help
   globals: [*bus, -l|--full]
   commands:
-    status list-locales list-keymaps list-x11-keymap-models list-x11-keymap-layouts list-x11-keymap-options: read
+    status, list-locales, list-keymaps, list-x11-keymap-models, list-x11-keymap-layouts, list-x11-keymap-options: read
     list-x11-keymap-variants: *names
   examples:
     read: [localectl list-locales]
@@ -178,9 +178,9 @@ resolvectl:
   globals: -4 -6 -i|--interface= -p|--protocol= -t|--type= -c|--class= --legend= --json= -j --no-pager --version --cache=
   commands:
     status: *names
-    statistics show-cache show-server-state monitor: read
-    query service openpgp tlsa: {does: send, why: sends a DNS query, operands: text...}
-    dns domain default-route llmnr mdns dnssec dnsovertls nta:
+    statistics, show-cache, show-server-state, monitor: read
+    query, service, openpgp, tlsa: {does: send, why: sends a DNS query, operands: text...}
+    dns, domain, default-route, llmnr, mdns, dnssec, dnsovertls, nta:
       does: change
       operands: text...
       when: [{count: 0-1, does: read}]
@@ -201,7 +201,7 @@ networkctl:
   help: -h --help
   globals: -a|--all -s|--stats -l|--full -n|--lines= --json= --no-legend --no-pager --version
   commands:
-    list status lldp label cat: *names
+    list, status, lldp, label, cat: *names
   examples:
     read: [networkctl status eth0]
     change: [networkctl down eth0, networkctl reload]
@@ -213,7 +213,7 @@ coredumpctl:
     --no-pager --no-legend --json= -1 -n= -S|--since= -U|--until= -r|--reverse -F|--field= --file=read
     -D|--directory=list -q|--quiet --all --version -o|--output=output
   commands:
-    list info: *names
+    list, info: *names
     dump: {does: change, why: copies out a process's memory, operands: text...}
   examples:
     read: [coredumpctl list --since today, coredumpctl -1 info nginx]
@@ -225,7 +225,7 @@ busctl:
   help: -h --help
   globals: [*bus, --user --system --unique --acquired --activatable --show-machine -l|--full --json= -j -q|--quiet]
   commands:
-    list status: *names
+    list, status: *names
   examples:
     read: [busctl list --acquired, busctl status org.freedesktop.login1]
     change: [busctl call org.example /org/example org.example Run]
@@ -235,9 +235,9 @@ machinectl:
   help: -h --help
   globals: [*bus, -p|--property= -P= -a|--all --value -l|--full -n|--lines= -o|--output= --max-addresses= -q|--quiet]
   commands:
-    list list-images list-transfers: read
-    status show image-status show-image: *names
-    remove clean: {does: destroy, why: deletes machine images, operands: text...}
+    list, list-images, list-transfers: read
+    status, show, image-status, show-image: *names
+    remove, clean: {does: destroy, why: deletes machine images, operands: text...}
     shell: {does: hidden, why: runs a command in a machine, operands: text...}
   examples:
     read: [machinectl list, machinectl status box]
@@ -249,8 +249,8 @@ bootctl:
   help: -h --help
   globals: -p|--print-esp-path -x|--print-boot-path --no-pager --json= -q|--quiet --version --esp-path|--path=list
   commands:
-    status list is-installed: read
-    remove unlink: {does: destroy, why: removes what the host boots from, operands: text}
+    status, list, is-installed: read
+    remove, unlink: {does: destroy, why: removes what the host boots from, operands: text}
   examples:
     read: [bootctl status]
     change: [bootctl update]
@@ -283,12 +283,12 @@ systemd-analyze:
       --system --user --global --order --require --from-pattern= --to-pattern= --fuzz= --man=? --recursive-errors=
       --offline= --threshold= --json= --iterations= --base-time= -q|--quiet --table --detailed --tldr
   commands:
-    time blame plot unit-paths get-log-level get-log-target: read
-    critical-chain dot dump security calendar timestamp timespan exit-status capability syscall-filter filesystems: *names
-    unit-files compare-versions architectures: *names
+    time, blame, plot, unit-paths, get-log-level, get-log-target: read
+    critical-chain, dot, dump, security, calendar, timestamp, timespan, exit-status, capability, syscall-filter, filesystems: *names
+    unit-files, compare-versions, architectures: *names
     verify: {does: read, operands: read...}
     cat-config: {does: read, operands: read...}
-    log-level log-target service-watchdogs: *get-or-set
+    log-level, log-target, service-watchdogs: *get-or-set
   examples:
     read: [systemd-analyze blame, systemd-analyze verify /etc/systemd/system/app.service, systemd-analyze calendar daily]
     change: [systemd-analyze log-level debug, systemd-analyze verify --generators app.service]
@@ -400,8 +400,8 @@ chkconfig:
 initctl:
   does: change
   commands:
-    list version: read
-    status show-config: *names
+    list, version: read
+    status, show-config: *names
   examples:
     read: [initctl list]
     change: [initctl restart app]
@@ -427,7 +427,7 @@ supervisorctl:
       does: change
       why: loads another configuration
   commands:
-    status pid avail version help tail maintail:
+    status, pid, avail, version, help, tail, maintail:
       does: read
       options: -f -NUM
       operands: text...
@@ -440,8 +440,8 @@ pm2:
   does: change
   options: -v|-V|--version!read -h|--help!read
   commands:
-    list ls l ps status jlist prettylist: {does: read, options: -m|--mini-list --sort= --no-color}
-    describe desc show info pid id env: {does: read, options: --no-color, operands: text}
+    list ls l ps status, jlist, prettylist: {does: read, options: -m|--mini-list --sort= --no-color}
+    describe desc show, info, pid, id, env: {does: read, options: --no-color, operands: text}
     logs log: {does: read, options: --lines= --nostream --err --out --raw --json --format --no-color, operands: text}
     flush: {does: destroy, why: empties the logs, operands: text}
   examples:
@@ -454,7 +454,7 @@ monit:
   options: -V|--version!read -h|--help!read -t!read
   globals: -B|--batch -g=
   commands:
-    status summary report procmatch: {does: read, operands: text}
+    status, summary, report, procmatch: {does: read, operands: text}
   examples:
     read: [monit summary, monit -t]
     change: [monit restart app, monit -t restart app]
@@ -462,15 +462,15 @@ monit:
 gitlab-ctl:
   does: change
   commands:
-    status tail: {does: read, operands: text}
-    service-list help: read
+    status, tail: {does: read, operands: text}
+    service-list, help: read
     show-config: {does: secret, why: prints the configuration with its passwords}
     patroni:
       does: change
       commands:
-        members check-leader check-replica: read
+        members, check-leader, check-replica: read
         reinitialize-replica: {does: destroy, why: deletes the replica's data}
-    cleanse uninstall remove-accounts replicate-geo-database: {does: destroy, why: deletes GitLab's data or services}
+    cleanse, uninstall, remove-accounts, replicate-geo-database: {does: destroy, why: deletes GitLab's data or services}
   examples:
     read: [gitlab-ctl status, gitlab-ctl tail nginx]
     change: [gitlab-ctl reconfigure, gitlab-ctl restart puma]

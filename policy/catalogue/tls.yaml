@@ -19,7 +19,7 @@ openssl:
       options: >-
         -1 -verbose -commands -digest-commands -digest-algorithms -cipher-commands -cipher-algorithms -kdf-algorithms
         -mac-algorithms -public-key-algorithms -signature-algorithms -providers -disabled
-    help errstr: {does: read, operands: text...}
+    help, errstr: {does: read, operands: text...}
     x509:
       does: read
       options:
@@ -53,7 +53,7 @@ openssl:
       when:
         - {any: "http:*|https:*|org.openssl.*", does: send, why: fetches its input}
         - {option: "-untrusted=*:* -trusted=*:* -CRLfile=*:*", does: send, why: fetches its input}
-    rsa ec dsa pkey pkcs8:
+    rsa, ec, dsa, pkey, pkcs8:
       does: read
       options: [*files, -check -modulus -pubin -pubout -pubcheck -text_pub -passout= -topk8 -nocrypt -traditional -aes256 -des3]
       when: [*url]
@@ -63,9 +63,9 @@ openssl:
     pkcs7: {does: read, options: [*files, -print_certs -print -quiet]}
     crl2pkcs7: {does: read, options: [*files, -nocrl -certfile=read]}
     asn1parse: {does: read, options: -in=encode -inform= -i -dump -offset= -length= -strparse= -noout -out=output}
-    dhparam ecparam: {does: read, options: [*files, -check -list_curves -name= -genkey -2 -5], operands: text}
-    genrsa genpkey: {does: change, why: makes a key, options: -out=output -algorithm= -pkeyopt= -aes256 -des3, operands: text}
-    dgst md5 sha1 sha256 sha384 sha512:
+    dhparam, ecparam: {does: read, options: [*files, -check -list_curves -name= -genkey -2 -5], operands: text}
+    genrsa, genpkey: {does: change, why: makes a key, options: -out=output -algorithm= -pkeyopt= -aes256 -des3, operands: text}
+    dgst, md5, sha1, sha256, sha384, sha512:
       does: read
       options: [*digests, -c -r -hex -binary -hmac= -out=output -verify=read -signature=read -sign=read]
       operands: read...
@@ -73,13 +73,13 @@ openssl:
     rand: {does: read, options: -hex -base64 -out=output, operands: text}
     prime: {does: read, options: -hex -generate -bits= -safe, operands: text...}
     passwd: {does: read, options: -1 -5 -6 -apr1 -salt= -stdin -in=read, operands: text...}
-    base64 enc:
+    base64, enc:
       does: read
       options: >-
         -in=encode -out=output-or-dash -d -e -a -A -base64 -list -ciphers -salt -nosalt -pbkdf2 -iter= -md= -k= -K= -iv=
         -pass= -aes-128-cbc -aes-256-cbc -aes-256-ctr -aes256
     # Whatever is on standard input goes to the server, even on loopback.
-    s_client s_time ocsp: {does: send, why: opens a connection, operands: text...}
+    s_client, s_time, ocsp: {does: send, why: opens a connection, operands: text...}
   examples:
     read:
       - openssl version -a
@@ -111,8 +111,8 @@ certbot letsencrypt:
     --manual-cleanup-hook=shell
   commands:
     certificates: read
-    run certonly renew install: change
-    delete revoke unregister: {does: destroy, why: deletes or revokes a certificate or an account}
+    run, certonly, renew, install: change
+    delete, revoke, unregister: {does: destroy, why: deletes or revokes a certificate or an account}
   examples:
     read: [certbot certificates]
     change: [certbot renew --dry-run, certbot --nginx -d example.com]

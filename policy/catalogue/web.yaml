@@ -20,7 +20,7 @@ apachectl apache2ctl httpd apache2:
   why: starts or signals the server
   options: -t!read -S!read -M!read -v!read -V!read -l!read -L!read -h!read -D= -k=!change -f=!change -C=!change -c=!change
   commands:
-    configtest status fullstatus: read
+    configtest, status, fullstatus: read
   examples:
     read: [apachectl configtest, apache2ctl -S, httpd -t -D DUMP_VHOSTS]
     change: [apachectl graceful, httpd -k restart, httpd -t -f /tmp/x.conf, httpd -D FOREGROUND]
@@ -55,7 +55,7 @@ caddy:
   help: -h --help
   options: -v|--version!read
   commands:
-    version build-info environ: read
+    version, build-info, environ: read
     list-modules: {does: read, options: --packages --versions -s|--skip-standard}
     adapt: {does: read, options: -c|--config=read -a|--adapter= -p|--pretty}
     fmt:
@@ -79,7 +79,7 @@ varnishadm:
   syntax: ordered
   options: -n= -t=
   commands:
-    status ping banner vcl.list ban.list storage.list panic.show param.show: {does: read, options: -j}
+    status, ping, banner, vcl.list, ban.list, storage.list, panic.show, param.show: {does: read, options: -j}
     backend.list: {does: read, options: -j -p}
   examples:
     read: [varnishadm backend.list]
@@ -185,7 +185,7 @@ rndc:
   syntax: ordered
   commands:
     status: read
-    zonestatus showzone: *query
+    zonestatus, showzone: *query
     delzone: {does: destroy, why: deletes a zone, operands: text...}
   examples:
     read: [rndc status]
@@ -198,8 +198,8 @@ unbound-control:
   syntax: ordered
   options: -q
   commands:
-    status stats_noreset dump_cache dump_infra dump_requestlist list_stubs list_forwards list_local_zones list_local_data: read
-    lookup get_option: {does: read, operands: text}
+    status, stats_noreset, dump_cache, dump_infra, dump_requestlist, list_stubs, list_forwards, list_local_zones, list_local_data: read
+    lookup, get_option: {does: read, operands: text}
   examples:
     read: [unbound-control stats_noreset]
     change: [unbound-control stats, unbound-control flush example.com]
@@ -220,7 +220,7 @@ promtool:
     check:
       does: read
       commands:
-        config rules web-config metrics:
+        config, rules, web-config, metrics:
           does: read
           options: --syntax-only --lint=? --lint-fatal --extended --agent
           operands: read...
@@ -228,7 +228,7 @@ promtool:
     query:
       does: read
       commands:
-        instant range series labels:
+        instant, range, series, labels:
           does: read
           options: --time=? --start=? --end=? --step=? --match=?
           operands: host text
