@@ -169,10 +169,10 @@ pg_ctl:
     -o|--options=!change -p=script
   commands:
     status: read
-    start reload logrotate init initdb: change
+    start, reload, logrotate, init initdb: change
     restart: {does: change, why: restarts the server}
     promote: {does: destroy, why: ends replication for good}
-    stop kill: {does: destroy, why: stops the server, operands: text...}
+    stop, kill: {does: destroy, why: stops the server, operands: text...}
   examples:
     read: [pg_ctl -D /var/lib/postgresql/data status]
     change: [pg_ctl reload, pg_ctl start -l server.log]
@@ -217,10 +217,10 @@ pgbackrest:
   commands:
     info: {does: read, options: --output= --set= --type=}
     repo-ls: {does: read, options: --output= --filter= --recurse --sort=, operands: text}
-    help version: {does: read, operands: text...}
+    help, version: {does: read, operands: text...}
     # check forces a WAL switch.
-    backup check verify annotate archive-get archive-push start stop stanza-create stanza-upgrade server: change
-    restore expire stanza-delete repo-rm: {does: destroy, why: overwrites a database or removes backups}
+    backup, check, verify, annotate, archive-get, archive-push, start, stop, stanza-create, stanza-upgrade, server: change
+    restore, expire, stanza-delete, repo-rm: {does: destroy, why: overwrites a database or removes backups}
   examples:
     read: [pgbackrest --stanza=main info --output=json]
     change: [pgbackrest --stanza=main --type=full backup, pgbackrest --stanza=main check]
@@ -233,13 +233,13 @@ patronictl:
   when:
     - {option: -c, unless: "-c=/etc/patroni.yml|/etc/patroni.yaml|/etc/patroni/patroni.yml|/etc/patroni/config.yml", does: change, why: loads a configuration that names hosts and programs}
   commands:
-    list topology: {does: read, options: --group= -e|--extended -t|--timestamp -f|--format= -W -w|--watch=, operands: text...}
+    list, topology: {does: read, options: --group= -e|--extended -t|--timestamp -f|--format= -W -w|--watch=, operands: text...}
     history: {does: read, options: --group= -f|--format=, operands: text}
-    show-config version: {does: read, options: --group=, operands: text...}
+    show-config, version: {does: read, options: --group=, operands: text...}
     dsn: {does: read, options: --group= -r|--role= -m|--member=, operands: text}
-    edit-config reload restart pause resume flush: change
+    edit-config, reload, restart, pause, resume, flush: change
     query: hidden
-    failover switchover reinit remove demote-cluster promote-cluster: {does: destroy, why: changes the leader or discards a member's data}
+    failover, switchover, reinit, remove, demote-cluster, promote-cluster: {does: destroy, why: changes the leader or discards a member's data}
   examples:
     read: [patronictl -c /etc/patroni/patroni.yml list, patronictl history -f json]
     change: [patronictl pause main, patronictl -c /tmp/other.yml list]
@@ -450,6 +450,7 @@ redis-cli valkey-cli keydb-cli:
     read:
       - redis-cli -a "$password" -p 6380 info replication
       - redis-cli -n 2 lrange jobs 0 -1
+      - redis-cli ttl "$key"
       - redis-cli --scan --pattern 'session:*'
       - redis-cli --cluster check 127.0.0.1:7000
       - echo 'slowlog get 10' | redis-cli
@@ -539,22 +540,22 @@ etcdctl:
       operands: text text
     watch: {does: read, options: --prefix --prev-kv --rev= --progress-notify, operands: text text}
     version: read
-    endpoint: {does: read, globals: --cluster, commands: {health status: read, hashkv: {does: read, options: --rev=}}}
-    member: {does: read, commands: {list: {does: read, options: --consistency=}, add promote update: change, remove: destroy}}
+    endpoint: {does: read, globals: --cluster, commands: {"health, status": read, hashkv: {does: read, options: --rev=}}}
+    member: {does: read, commands: {list: {does: read, options: --consistency=}, "add, promote, update": change, remove: destroy}}
     alarm: {does: read, commands: {list: read, disarm: change}}
-    auth: {does: read, commands: {status: read, enable disable: change}}
-    lease: {does: read, commands: {list: read, timetolive: {does: read, options: --keys, operands: text}, grant keep-alive: change, revoke: destroy}}
-    user role:
+    auth: {does: read, commands: {status: read, "enable, disable": change}}
+    lease: {does: read, commands: {list: read, timetolive: {does: read, options: --keys, operands: text}, "grant, keep-alive": change, revoke: destroy}}
+    user, role:
       does: read
       commands:
         list: read
         get: {does: read, options: --detail, operands: text}
-        add passwd grant-role revoke-role grant-permission revoke-permission: change
+        add, passwd, grant-role, revoke-role, grant-permission, revoke-permission: change
         delete: destroy
     snapshot: {does: read, commands: {status: {does: read, operands: read}, save: {does: files, operands: write}, restore: destroy}}
-    put defrag move-leader make-mirror elect check downgrade: change
-    del compaction: {does: destroy, why: removes keys or their history}
-    txn lock: hidden
+    put, defrag, move-leader, make-mirror, elect, check, downgrade: change
+    del, compaction: {does: destroy, why: removes keys or their history}
+    txn, lock: hidden
   examples:
     read:
       - ETCDCTL_API=3 etcdctl --endpoints=https://127.0.0.1:2379 --key /etc/etcd/peer.key endpoint status --cluster -w table
@@ -571,16 +572,16 @@ rabbitmqctl:
   globals: *rabbitmq-options
   commands:
     ? >-
-      status cluster_status environment report version help ping node_health_check list_queues list_exchanges list_bindings
-      list_connections list_channels list_consumers list_unresponsive_queues list_users list_vhosts list_permissions
-      list_user_permissions list_topic_permissions list_user_topic_permissions list_policies list_operator_policies
-      list_parameters list_global_parameters list_vhost_limits list_user_limits list_feature_flags list_ciphers list_hashes
+      status, cluster_status, environment, report, version, help, ping, node_health_check, list_queues, list_exchanges, list_bindings,
+      list_connections, list_channels, list_consumers, list_unresponsive_queues, list_users, list_vhosts, list_permissions,
+      list_user_permissions, list_topic_permissions, list_user_topic_permissions, list_policies, list_operator_policies,
+      list_parameters, list_global_parameters, list_vhost_limits, list_user_limits, list_feature_flags, list_ciphers, list_hashes
     : {does: read, options: --online --offline --local, operands: text...}
     ? >-
-      stop stop_app shutdown reset force_reset purge_queue delete_queue delete_vhost delete_user forget_cluster_node
-      close_all_connections suspend_listeners
+      stop, stop_app, shutdown, reset, force_reset, purge_queue, delete_queue, delete_vhost, delete_user, forget_cluster_node,
+      close_all_connections, suspend_listeners
     : {does: destroy, why: stops the broker or removes its data}
-    eval eval_file exec: hidden
+    eval, eval_file, exec: hidden
   examples:
     read: [rabbitmqctl -q list_queues -p / name messages, rabbitmqctl cluster_status]
     change: [rabbitmqctl add_user app secret, rabbitmqctl clear_policy ha]
@@ -602,31 +603,31 @@ consul:
     catalog:
       does: read
       commands:
-        datacenters nodes services: {does: read, options: -detailed -near= -node-meta= -service= -filter= -node= -tags}
+        datacenters, nodes, services: {does: read, options: -detailed -near= -node-meta= -service= -filter= -node= -tags}
     kv:
       does: read
       commands:
-        get export: {does: read, options: -base64 -detailed -keys -recurse -separator=, operands: text}
-        put import: change
+        get, export: {does: read, options: -base64 -detailed -keys -recurse -separator=, operands: text}
+        put, import: change
         delete: destroy
     operator:
       does: read
       commands:
         raft: {does: read, commands: {list-peers: {does: read, options: -detailed}, transfer-leader: change, remove-peer: destroy}}
-        autopilot: {does: read, commands: {get-config state: {does: read, options: -format=}, set-config: change}}
-    config: {does: read, commands: {list read: {does: read, options: -kind= -name= -filter=}, write: change, delete: destroy}}
-    intention: {does: read, commands: {list get check match: {does: read, options: -source -destination, operands: text...}, create: change, delete: destroy}}
+        autopilot: {does: read, commands: {"get-config, state": {does: read, options: -format=}, set-config: change}}
+    config: {does: read, commands: {"list, read": {does: read, options: -kind= -name= -filter=}, write: change, delete: destroy}}
+    intention: {does: read, commands: {"list, get, check, match": {does: read, options: -source -destination, operands: text...}, create: change, delete: destroy}}
     acl:
       does: read
       commands:
-        policy role token:
+        policy, role, token:
           does: read
-          commands: {list read: {does: read, options: -id= -accessor-id= -name= -self -meta -format=}, delete: destroy}
+          commands: {"list, read": {does: read, options: -id= -accessor-id= -name= -self -meta -format=}, delete: destroy}
     snapshot: {does: read, commands: {inspect: {does: read, options: -format=, operands: read}, save: {does: files, operands: write}, restore: destroy}}
     services: {does: read, commands: {register: change, deregister: destroy}}
-    agent join reload maint event keyring login logout: change
-    leave force-leave: {does: destroy, why: takes a node out of the cluster}
-    exec lock watch: hidden
+    agent, join, reload, maint, event, keyring, login, logout: change
+    leave, force-leave: {does: destroy, why: takes a node out of the cluster}
+    exec, lock, watch: hidden
   examples:
     read: [consul members -wan, consul operator raft list-peers, consul kv get -recurse service/, consul catalog services -tags]
     change: [consul kv put a 1, consul reload, consul snapshot save consul.snap]

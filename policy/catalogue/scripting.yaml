@@ -45,7 +45,7 @@ awk gawk mawk nawk original-awk:
     read:
       - "awk -F: '$3 >= 1000 {print $1}' /etc/passwd"
       - awk -v limit="$n" '$3 > limit {s += $3} END {print s / NR}' *.log
-      - df -P | awk '/^tmpfs / {print $2}'
+      - cat addresses | awk '/inet / {print $2}'
       - gawk -e 'BEGIN {print "x" > "/dev/stderr"}'
       - awk 'BEGIN {"date" | getline now; print now}'
       - awk '{print $2 | "sort -u"}' file
@@ -98,7 +98,7 @@ yq:
     - {count: 1, operands: yq}
     - {count: 1, operands: read}
   commands:
-    eval e eval-all ea: {does: read, operands: *yq-operands, when: *yq-rules}
+    eval e, eval-all ea: {does: read, operands: *yq-operands, when: *yq-rules}
   examples:
     read: [yq '.services | keys' compose.yaml, yq eval -o=json .spec deploy.yaml, yq . config.yaml]
     change: [yq -i '.replicas = 2' values.yaml, yq e -i '.a = 1' values.yaml, yq -s .name all.yaml]
