@@ -107,8 +107,10 @@ kubectl:
         can-i: {does: read, options: -A|--all-namespaces --list --no-headers -q|--quiet --subresource=, operands: text...}
         whoami: {does: read, options: -o|--output=, when: [*template-file]}
         reconcile: *change
+    # These never connect, so they run no credential program.
     config: &config
       does: read
+      globals: --kubeconfig=read
       commands:
         current-context, get-clusters, get-users: read
         get-contexts: {does: read, options: --no-headers -o|--output=, operands: text...}
@@ -195,6 +197,7 @@ kubectl:
       - kubectl --kubeconfig /etc/kubernetes/admin.conf top nodes
       - kubectl rollout status deploy/api
       - kubectl config view --minify
+      - kubectl config current-context --kubeconfig staging.yaml
       - kubectl create deployment api --image=api --dry-run=client -o yaml
       - kubectl apply -f app.yaml --dry-run=server
       - kubectl exec -it api -c app -- ls /srv

@@ -67,6 +67,7 @@ systemctl:
             systemd-networkd systemd-networkd.service
           does: destroy
           why: cuts off access to the host
+        - {option: -s=help, count: 0, does: read}
     kill, freeze: *stop-unit
     disable: *stop-unit
     mask: *stop-unit
