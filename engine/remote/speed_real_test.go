@@ -38,6 +38,7 @@ func reportMedians(b *testing.B, names []string, steps ...func() time.Duration) 
 	for i, name := range names {
 		slices.Sort(times[i])
 		b.ReportMetric(times[i][len(times[i])/2].Seconds()*1000, name+"-ms")
+		b.ReportMetric(times[i][0].Seconds()*1000, name+"-best-ms")
 	}
 }
 
