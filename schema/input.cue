@@ -58,14 +58,14 @@ package schema
 	assigns!: [...{name!: string, value!: string, known!: bool}]
 	redirects!: [...{op!: string, target!: string, known!: bool}] // a target over 16 KiB is cut, and not known
 	via!: [...string] // the entries of the wrappers around it, outermost first; the sudo argument adds "sudo"
-	parent!:     int // the index of its wrapper, or -1
-	root!:       int // the index of its outermost wrapper, or its own
-	root_word!:  int // which of that wrapper's words names its program, or -1
-	pipeline!:   int // shared by the stages of a pipeline; 0 outside any
-	stage!:      int
-	background!: bool
-	in_loop!:    bool
-	text!:       string // for messages; cut short if long
+	parent!:          int // the index of its wrapper, or -1
+	root!:            int // the index of its outermost wrapper, or its own
+	root_word!:       int // which of that wrapper's words names its program, or -1
+	pipeline!:        int // shared by the stages of a pipeline; 0 outside any
+	stage!:           int
+	background!:      bool
+	in_loop!:         bool
+	text!:            string // for messages; cut short if long
 	span!: [...int] // its first byte in the script, and the one after its last
 }
 
@@ -73,7 +73,7 @@ package schema
 #InputAction: {
 	kind!: "read" | "list" | "encode" | "write" | "delete" | "format" | "alter" |
 		"change" | "destroy" | "wipe" | "secret" | "fetch" | "send" |
-		"assign" | "uncatalogued" | "unknown_option" | "unknown_word" | "untrusted_path" | "shadow" | "hidden"
+			"assign" | "uncatalogued" | "unknown_option" | "unknown_word" | "untrusted_path" | "shadow" | "hidden"
 	command!: int // an index into shell.commands, or -1
 	// Cleaned, and counted from the working directory. A home is "~", and wildcards stay. "${?}" and "${+}" stand
 	// for parts that are decided at run time. Empty if the action names no file.
@@ -85,6 +85,6 @@ package schema
 	detail!:     string
 	remedy!:     string
 	words!: [...string] // the first words of an uncatalogued command; otherwise empty
-	text!:       string
+	text!:              string
 	span!: [...int]
 }

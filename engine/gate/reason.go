@@ -110,7 +110,9 @@ func abridge(all []Reason) []Reason {
 	if len(all) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(all, func(a, b Reason) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	slices.SortStableFunc(all, func(a, b Reason) int {
+		return cmp.Or(cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Rule, b.Rule))
+	})
 	var shown []Reason
 	seen, count, omitted := map[[2]string]bool{}, map[[2]string]int{}, map[string]int{}
 	for _, reason := range all {
