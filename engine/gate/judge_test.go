@@ -193,7 +193,7 @@ func TestKeyMaterial(t *testing.T) {
 		"cat /etc/letsencrypt/archive/x/privkey1.pem", "cat /run/secrets/db", "cat ~/.config/gcloud/credentials.db",
 		"cat ~/.ssh/*", "cat ~/.s?h/id*", "cat /home/*/.*/*", "cat /etc/sh[a]dow", "cat /etc/*", "cat /etc/ssh/*", "cat /*/shadow",
 		"grep -r x ~", "grep -r x /home/app", "grep -r x /root/.ssh", "grep -r x /", "grep -r x /home/*", "grep -r x ~/.*",
-		"base64 /srv/app/.env", "base64 db-password.txt", "base64 < ~/.ssh/id_rsa",
+		"base64 /srv/app/.env", "base64 db-password.txt", "base64 < ~/.ssh/id_rsa", "cat /srv/app/.env | base64",
 		"find ~/.ssh -type f -exec cat {} +", "cat /etc/letsencrypt/live/x/*",
 	} {
 		g.expect(t, "ro", exec(script), "deny key-material")
