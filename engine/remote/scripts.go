@@ -29,13 +29,7 @@ var hostScripts = sync.OnceValue(func() map[string]string {
 	entries, _ := hostFiles.ReadDir("host") // embedded, so it cannot fail
 	for _, entry := range entries {
 		text, _ := hostFiles.ReadFile("host/" + entry.Name())
-		var kept strings.Builder
-		for line := range strings.Lines(string(text)) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-				kept.WriteString(line + "\n")
-			}
-		}
-		scripts[strings.TrimSuffix(entry.Name(), ".sh")] = kept.String()
+		scripts[strings.TrimSuffix(entry.Name(), ".sh")] = shell.Compact(string(text))
 	}
 	return scripts
 })

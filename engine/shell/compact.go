@@ -1,0 +1,15 @@
+package shell
+
+import "strings"
+
+// Compact drops comment lines, blank lines and indentation from one of postern's own scripts, since shells read
+// a request byte by byte. It must not see a caller's text.
+func Compact(script string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(script) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			kept.WriteString(line + "\n")
+		}
+	}
+	return kept.String()
+}
