@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"encoding/pem"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log/slog"
@@ -39,6 +40,10 @@ func TestMain(m *testing.M) {
 	os.Setenv("HOME", home)
 	for _, name := range []string{"SSH_AUTH_SOCK", "SHELL", proxyVariable} {
 		os.Unsetenv(name)
+	}
+	// Most of these tests wait for a timer, so the default of one to a core is too few.
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		panic(err)
 	}
 	m.Run()
 }

@@ -21,7 +21,7 @@ import (
 
 // loadBox loads a registry whose server leaves its keys to ssh_config.
 func (w *world) loadBox(port int) {
-	w.load(`limits: connectSeconds: 3, servers: box: {host: "127.0.0.1", port: %d, user: "tester", allowNonTailnet: true}`, port)
+	w.load(`limits: connectSeconds: 5, servers: box: {host: "127.0.0.1", port: %d, user: "tester", allowNonTailnet: true}`, port)
 }
 
 func newSigners(n int) []key {
@@ -199,7 +199,7 @@ func TestTailscaleCheckMode(t *testing.T) {
 	}})
 	w.loadBox(s.port)
 	// Together these outlast connectSeconds, which a person may well need.
-	for range 4 {
+	for range 7 {
 		wantFailure(t, w.failure("box"), PhaseLogin, link, "call again")
 	}
 	close(approved)

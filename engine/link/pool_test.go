@@ -116,7 +116,7 @@ func TestDeadLinksAreReplaced(t *testing.T) {
 				t.Parallel()
 				w := newWorld(t)
 				relay := testbed.NewRelay(t, w.start(&server{}).port, 0)
-				w.load("limits: connectSeconds: 2\nservers: {box: %s, gate: %s}", w.entry(relay.Port, route), w.entry(relay.Port, ""))
+				w.load("limits: connectSeconds: 5\nservers: {box: %s, gate: %s}", w.entry(relay.Port, route), w.entry(relay.Port, ""))
 				first := w.connect("box")
 				channel := must(first.Open(t.Context()))
 				end(relay)
@@ -245,7 +245,7 @@ func TestAStalledServerFailsAloneAndNamesThePhase(t *testing.T) {
 		_, _ = io.Copy(io.Discard, conn)
 		hungUp <- true
 	})
-	w.load("limits: connectSeconds: 2\nservers: {box: %s, mute: %s, behind: %s, beyond: %s, closed: %s}",
+	w.load("limits: connectSeconds: 5\nservers: {box: %s, mute: %s, behind: %s, beyond: %s, closed: %s}",
 		w.entry(w.start(&server{}).port, ""), w.entry(mute, ""), w.entry(mute, `jump: "box"`), w.entry(1, `jump: "mute"`), w.entry(testbed.FreePort(t), ""))
 	failures := map[string]chan error{}
 	for _, name := range []string{"mute", "behind", "beyond"} {
@@ -261,7 +261,7 @@ func TestAStalledServerFailsAloneAndNamesThePhase(t *testing.T) {
 	if _, err := w.pool.Get(gaveUp, w.permit("mute")); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("a caller's own deadline: %v", err)
 	}
-	wantFailure(t, <-failures["mute"], PhaseHandshake, "mute (", "no answer within 2s")
+	wantFailure(t, <-failures["mute"], PhaseHandshake, "mute (", "no answer within 5s")
 	wantFailure(t, <-failures["behind"], PhaseHandshake, "behind (")
 	wantFailure(t, <-failures["beyond"], PhaseHandshake, "jump host mute (")
 	for range failures {

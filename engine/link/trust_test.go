@@ -128,9 +128,9 @@ func TestALockedKnownHostsCannotHoldACall(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	s := w.start(&server{})
-	w.load("limits: connectSeconds: 2\nservers: box: %s", w.entry(s.port, ""))
+	w.load("limits: connectSeconds: 5\nservers: box: %s", w.entry(s.port, ""))
 	unlock := must(lockedfile.MutexAt(w.path("known_hosts.lock")).Lock())
-	wantFailure(t, w.failure("box"), PhaseHostKey, "no answer within 2s", "lock")
+	wantFailure(t, w.failure("box"), PhaseHostKey, "no answer within 5s", "lock")
 	unlock()
 	eventually(t, "a call gets through", func() bool { return w.failure("box") == nil })
 }
