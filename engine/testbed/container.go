@@ -36,6 +36,16 @@ const systemPath = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin
 //	fish, tcsh, zsh, dash     that login shell
 func OpenSSH(t testing.TB, sshdConfig ...string) *Host {
 	t.Helper()
+	h := newOpenSSHHost(t, sshdConfig)
+	h.boot(t, "debian", sshdListening,
+		`install -m 644 /fixture/key.pub /etc/ssh/authorized_keys && exec /usr/sbin/sshd -D -e -f /fixture/sshd_config`)
+	return h
+}
+
+const sshdListening = "Server listening on"
+
+func newOpenSSHHost(t testing.TB, sshdConfig []string) *Host {
+	t.Helper()
 	h := newRealHost(t)
 	hostKey, err := simhost.NewKeyFile(filepath.Join(h.dir, "host_key"))
 	must(t, err)
@@ -52,8 +62,6 @@ UsePAM no
 LogLevel VERBOSE
 Subsystem sftp /usr/lib/openssh/sftp-server
 `, h.Addr()))
-	h.boot(t, "debian", "Server listening on",
-		`install -m 644 /fixture/key.pub /etc/ssh/authorized_keys && exec /usr/sbin/sshd -D -e -f /fixture/sshd_config`)
 	return h
 }
 
@@ -95,17 +103,22 @@ func Image(t testing.TB, name string) string {
 	return filepath.Join(root, name)
 }
 
-// boot starts the container and waits until the server logs that it listens.
-// It does not dial, so that the log shows only the test's own connections.
+// boot runs a server in a new container made from an image.
 func (h *Host) boot(t testing.TB, image, listening, server string) {
 	t.Helper()
-	cmd := exec.Command("sh", "-c", containerScript, "container", Image(t, image), h.dir, server)
+	h.start(t, exec.Command("sh", "-c", containerScript, "container", Image(t, image), h.dir, server), listening)
+}
+
+// start runs cmd in new namespaces and waits until the server logs that it
+// listens. It does not dial, so that the log shows only the test's own connections.
+func (h *Host) start(t testing.TB, cmd *exec.Cmd, listening string) {
+	t.Helper()
 	cmd.Env = []string{systemPath}
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:   syscall.CLONE_NEWPID | syscall.CLONE_NEWIPC | syscall.CLONE_NEWUTS,
 		Unshareflags: syscall.CLONE_NEWNS, // which also makes the mounts private
 	}
-	log, err := os.Create(filepath.Join(h.dir, "log"))
+	log, err := os.OpenFile(filepath.Join(h.dir, "log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	must(t, err)
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
@@ -120,7 +133,7 @@ func (h *Host) boot(t testing.TB, image, listening, server string) {
 
 	for deadline := time.Now().Add(30 * time.Second); !strings.Contains(h.Log(), listening); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("the %s container did not start:\n%s", image, h.Log())
+			t.Fatalf("the container did not start:\n%s", h.Log())
 		}
 	}
 }
@@ -142,7 +155,11 @@ func (h *Host) Root(t testing.TB, script string) string {
 	t.Helper()
 	pid, err := os.ReadFile(filepath.Join(h.dir, "pid"))
 	must(t, err)
-	cmd := exec.Command("nsenter", "--target", string(pid), "--mount", "--pid", "--ipc", "--uts", "/bin/sh", "-ec", script)
+	args := []string{"--target", string(pid), "--mount", "--pid", "--ipc", "--uts"}
+	if h.nested {
+		args = append(args, "/bin/sh", "-ec", enterSystemd, "enter")
+	}
+	cmd := exec.Command("nsenter", append(args, "/bin/sh", "-ec", script)...)
 	cmd.Env = []string{systemPath}
 	output, err := cmd.CombinedOutput()
 	if err != nil {

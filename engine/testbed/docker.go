@@ -23,19 +23,21 @@ mount -t proc proc /proc
 mount -t tmpfs run /run
 [ ! -d /etc/docker ] || mount -t tmpfs etc /etc/docker
 cp "$(command -v docker)" "$1/docker"
+cp "$2/bin/docker-compose" "$1/docker-compose"
 dockerd --data-root /run/data --exec-root /run/exec -H "unix://$1/docker.sock" --group root \
 	--bridge=none --iptables=false --ip-forward=false </dev/null &
 read -r _`
 
-// StartDocker gives a host from OpenSSH a Docker engine of its own. Root and
-// tester may use it, and the other accounts need sudo. Run containers from
-// DockerImage, with `--network none` or `host`.
+// StartDocker gives a host from OpenSSH or Systemd a Docker engine of its own,
+// with Compose, until the host reboots. Root and tester may use it, and the other
+// accounts need sudo. Run containers from DockerImage, with `--network none` or
+// `host` (network_mode in a Compose file).
 func (h *Host) StartDocker(t testing.TB) {
 	t.Helper()
 	log, err := os.Create(filepath.Join(h.dir, "docker.log"))
 	must(t, err)
 	defer log.Close()
-	cmd := exec.Command("bash", "-c", dockerScript, "docker", h.dir)
+	cmd := exec.Command("bash", "-c", dockerScript, "docker", h.dir, Image(t, "compose"))
 	cmd.Env = []string{"PATH=/usr/sbin:/usr/bin:/sbin:/bin"} // the docker.io package
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWPID, Unshareflags: syscall.CLONE_NEWNS}
 	cmd.Stdout, cmd.Stderr = log, log
@@ -65,6 +67,8 @@ func (h *Host) StartDocker(t testing.TB) {
 	h.Root(t, `touch /run/docker.sock /usr/bin/docker
 		mount --bind /fixture/docker.sock /run/docker.sock
 		mount --bind /fixture/docker /usr/bin/docker
+		install -D /dev/null /usr/lib/docker/cli-plugins/docker-compose
+		mount --bind /fixture/docker-compose /usr/lib/docker/cli-plugins/docker-compose
 		chgrp tester /run/docker.sock
 		docker import /fixture/image.tar `+DockerImage)
 }

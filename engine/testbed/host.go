@@ -25,7 +25,8 @@ type Host struct {
 	// Sim is the server behind a host from Sim, and nil for a real one.
 	Sim *simhost.Host
 
-	dir string // holds the keys and a real server's log
+	dir    string // holds the keys and a real server's log
+	nested bool   //nolint:unused // for real servers: the container lies inside the namespaces that start made
 }
 
 // Sim starts an in-process server whose commands run on this machine, as the
