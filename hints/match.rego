@@ -6,19 +6,19 @@ package postern.hints
 
 # METADATA
 # entrypoint: true
-matches := [{"candidate": i, "arguments": object.union_n([arguments, rule.fixed, filled])} |
+matches := [{"candidate": i, "arguments": object.union_n([arguments, candidate.rule.fixed, filled])} |
 	some i, candidate in input.candidates
-	rule := candidate.rule
-	input.tool in rule.tools
-	input.effect in rule.effects
-	count([name | some name, wanted in rule.when; _holds(name, wanted, candidate)]) == count(rule.when)
+	candidate.rule.calls[input.tool][input.effect]
+	every name, wanted in candidate.rule.when {
+		_holds(name, wanted, candidate)
+	}
 
 	# A suggestion that dropped stdin or sudo would do something else.
 	arguments := _arguments(candidate)
-	object.remove(arguments, rule.carry) == {}
+	object.remove(arguments, candidate.rule.carry) == {}
 
-	filled := {name: _value(kind, which, number, candidate) | some name, [kind, which, number] in rule.sources}
-	count(object.filter(filled, rule.required)) == count(rule.required)
+	filled := {name: _value(kind, which, number, candidate) | some name, [kind, which, number] in candidate.rule.sources}
+	object.remove(candidate.rule.required, filled) == {}
 ]
 
 # Text that is passed on whole keeps its own sudo.

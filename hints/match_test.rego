@@ -21,8 +21,8 @@ test_a_read_is_pointed_to_inspect[name] if {
 
 test_a_call_is_filled_in_from_the_command[name] if {
 	rule := {
-		"tools": ["exec"], "effects": ["read"], "when": {"program": ["cat"]}, "carry": ["sudo"],
-		"fixed": {"action": "read"}, "sources": {"path": ["operand", 0, false]}, "required": ["path"],
+		"calls": {"exec": {"read": true}}, "when": {"program": ["cat"]}, "carry": ["sudo"],
+		"fixed": {"action": "read"}, "sources": {"path": ["operand", 0, false]}, "required": {"path": true},
 	}
 	some name, [command, want] in {
 		"an operand": [fixture.script("cat /srv/a").shell.commands[0], [{"action": "read", "path": "/srv/a"}]],

@@ -10,7 +10,13 @@ import data.postern.paths
 
 # METADATA
 # entrypoint: true
-objections := {"deny": deny, "ask": ask}
+objections := {"deny": set(), "ask": set()} if {
+	# Most calls are plain reads, and this spares them the rules below, each of which needs one of these to fail.
+	input.changes == []
+	input.secrets == []
+	input.host.deny == []
+	input.host.policy in {"readonly", "full"}
+} else := {"deny": deny, "ask": ask}
 
 deny contains _objection("readonly", change, "This server runs only proven reads") if {
 	input.host.policy == "readonly"

@@ -83,3 +83,13 @@ func BenchmarkLoad(b *testing.B) {
 		g.mustJudge(b, "web-1", exec(pipeline))
 	}
 }
+
+// BenchmarkDecisionWithManyHints shows that rules about other programs cost nothing.
+func BenchmarkDecisionWithManyHints(b *testing.B) {
+	rules := "hints:\n"
+	for i := range 60 {
+		rules += fmt.Sprintf("  rule-%d: {tool: logs, why: better, when: {program: [p%d]}, call: {}, "+
+			"match: [{command: p%d, call: {}}], noMatch: [{command: ls}]}\n", i, i, i)
+	}
+	benchmarkJudge(b, load(b, withSite, "site/hints/many.yaml", rules), "prod", exec(pipeline))
+}

@@ -191,7 +191,7 @@ func (x *hintIndex) add(rule *HintRule) error {
 
 // prepared is the rule with its defaults filled in and its values sorted by kind, so that matching need not.
 func (r *HintRule) prepared() map[string]any {
-	fixed, sources, required := map[string]any{}, map[string]any{}, []string{}
+	fixed, sources, required := map[string]any{}, map[string]any{}, map[string]any{}
 	for _, name := range slices.Sorted(maps.Keys(r.Call)) {
 		from, ok := r.Call[name].(map[string]any)
 		if !ok {
@@ -202,11 +202,18 @@ func (r *HintRule) prepared() map[string]any {
 			sources[name] = []any{kind, which, from["number"] == true}
 		}
 		if from["optional"] != true {
-			required = append(required, name)
+			required[name] = true
 		}
 	}
+	calls, effects := map[string]any{}, map[string]any{}
+	for _, effect := range r.effects() {
+		effects[effect] = true
+	}
+	for _, tool := range r.tools() {
+		calls[tool] = effects
+	}
 	return map[string]any{
-		"tools": r.tools(), "effects": r.effects(), "when": without(r.When, "tool", "effect"),
+		"calls": calls, "when": without(r.When, "tool", "effect"),
 		"carry": append([]string{}, r.Carry...), "fixed": fixed, "sources": sources, "required": required,
 	}
 }
