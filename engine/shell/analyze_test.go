@@ -110,6 +110,34 @@ func TestCases(t *testing.T) {
 	}
 }
 
+// FuzzFactsAreWellFormed checks what the policy relies on, for any text at all.
+func FuzzFactsAreWellFormed(f *testing.F) {
+	for _, c := range readCases(f) {
+		f.Add(c.script.Text, c.script.Dialect == shell.DialectSh)
+	}
+	f.Fuzz(func(t *testing.T, text string, sh bool) {
+		script := shell.Script{Text: text}
+		if sh {
+			script.Dialect = shell.DialectSh
+		}
+		facts, err := shell.Analyze(programs(t), script)
+		if err != nil {
+			return
+		}
+		inText := func(span shell.Span) bool { return 0 <= span.Start && span.Start <= span.End && span.End <= len(text) }
+		for i, c := range facts.Commands {
+			if c.Parent >= i || !inText(c.Span) || slices.ContainsFunc(c.Words, func(w shell.Word) bool { return !inText(w.Span) }) {
+				t.Errorf("%q: command %+v", text, c)
+			}
+		}
+		for _, action := range facts.Actions {
+			if action.Command >= len(facts.Commands) || !inText(action.Span) || action.Path+action.Detail == "" {
+				t.Errorf("%q: action %+v", text, action)
+			}
+		}
+	})
+}
+
 func BenchmarkPipeline(b *testing.B) {
 	c, script := programs(b), shell.Script{Text: "cat /var/log/syslog | grep -i error | tail -n 20"}
 	b.ReportAllocs()

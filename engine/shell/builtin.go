@@ -15,7 +15,7 @@ func (s scope) builtin(inv *invocation) (arrived []value) {
 	case "shopt":
 		s.shopt(inv)
 	case "shift":
-		s.shell.blurParams()
+		s.shell.params.vague = true
 		s.shell.mayAbort()
 	case "exit", "return", "break", "continue":
 		s.shell.mayAbort() // given too many words
@@ -87,11 +87,11 @@ func (s scope) setOptions(inv *invocation) {
 	for args := inv.args; len(args) > 0; args = args[1:] {
 		word := args[0]
 		if word.is("--") || word.is("-") || !word.mayStartWithDash() && !word.mayStartWith("+") && !word.has(splits) {
-			s.shell.blurParams()
+			s.shell.params.vague = true
 			return
 		}
 		if !word.known() {
-			s.shell.blurParams()
+			s.shell.params.vague = true
 			s.reportOption(inv, word, KindUnknownWord)
 			return
 		}

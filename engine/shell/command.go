@@ -153,7 +153,9 @@ func (s scope) run(args []arg, assigns []Assign, span Span, where resolution) ou
 		s.report(Action{Kind: kind, Command: index, Span: first.span, Detail: detail, Remedy: remedy})
 	}
 	dir, name := path.Split(first.text)
-	if !first.known() && (dir == "" || first.has(splits) || strings.ContainsAny(name, "*?[$")) || strings.HasPrefix(first.text, "-") {
+	// $APP_HOME/bin/run is some file called run, but $(...)/run could be a whole command.
+	named := dir != "" && !strings.ContainsAny(name, "*?[$") && (!first.has(splits) || !strings.ContainsAny(first.written, "(`"))
+	if !first.known() && !named || strings.HasPrefix(first.text, "-") {
 		note(KindHidden, "runs a program that is not known until run time", "name the program itself")
 		return outcome{}
 	}

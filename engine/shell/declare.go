@@ -228,7 +228,7 @@ func (s scope) declareOne(builtin string, set setting, attributes attribute) {
 	if attributes&^(inEnvironment|isReadonly) != 0 && (isVolatile(set.name) || shellVariables().has(set.name)) {
 		s.hide(set.span, "changes how the shell treats one of its own variables", "")
 	}
-	array := (attributes|sh.attributes[set.name])&isArray != 0 || isVolatile(set.name)
+	array := (attributes|sh.attributes[set.name])&isArray != 0 || set.element || isVolatile(set.name)
 	if array && !set.array && slices.ContainsFunc(set.values, func(v value) bool { return v.mayStartWith("(") }) {
 		s.hide(set.span, "gives an array text that bash would expand again", "write the elements as name=(a b)")
 	}

@@ -46,7 +46,9 @@ func compare(t testing.TB, seen observation, facts *shell.Facts) string {
 		path, words := call[0], call[1:]
 		quoted := make([]string, len(words))
 		for i, word := range words {
-			quoted[i] = shell.Quote(strings.Map(printable, word))
+			if quoted[i] = shell.Quote(strings.Map(printable, word)); strings.HasPrefix(word, "/dev/fd/6") {
+				quoted[i] = "<(:)"
+			}
 		}
 		switch {
 		case path != sandboxPath:

@@ -13,7 +13,7 @@ var grammar = map[string][]string{
 	"sep":    {"; ", "; ", "\n", "\n", " && ", " || ", " | ", " & ", " |& ", " # ‹text›\n", " \\\n; "},
 	"end":    {"; ", "\n"},
 	"stmt": {
-		"‹use›", "‹use›", "‹set›", "‹set›", "‹set›", "‹simple›", "‹simple›", "‹simple›", "‹simple› ‹redir›", "! ‹stmt›", "time ‹stmt›",
+		"‹use›", "‹use›", "‹set›", "‹set›", "‹set›", "‹simple›", "‹simple›", "‹simple›", "‹simple› ‹redir›", "‹redir› ‹stmt›", "! ‹stmt›", "time ‹stmt›",
 		"{ ‹script›‹end›}", "{ ‹script›‹end›} ‹redir›", "( ‹script› )", "if ‹stmt›‹end›then ‹script›‹end›fi",
 		"if ‹stmt›‹end›then ‹stmt›‹end›elif ‹stmt›‹end›then ‹stmt›‹end›else ‹stmt›‹end›fi",
 		"for ‹var› in ‹words›‹end›do ‹script›‹end›done", "for i in 1 2‹end›do ‹script›‹end›done", "for ‹var›‹end›do ‹stmt›‹end›done",
@@ -27,7 +27,7 @@ var grammar = map[string][]string{
 	"signal": {"EXIT", "ERR", "DEBUG", "RETURN", "CHLD"},
 	"set": {
 		"‹var›=‹word›", "‹var›=‹word›", "‹var›=‹bad›", "‹var›=‹bad›", "‹var›=a", "‹var›=1", "‹var›+=‹word›", "‹var›=(‹words›)", "‹var›+=(‹word›)",
-		"‹var›[‹arith›]=‹word›", "‹var›=([‹arith›]=‹word›)", "‹declare› ‹var›=‹word›", "‹declare› ‹var›=‹bad›", "‹declare› ‹var›", "‹declare› ‹words›",
+		"‹var›[‹arith›]=‹word›", "‹var›=([‹arith›]=‹word›)", "‹var›=(‹text›)", "‹declare› ‹var›[0]=‹bad›", "‹declare› ‹var›=(‹words›)", "‹declare› ‹var›=‹word›", "‹declare› ‹var›=‹bad›", "‹declare› ‹var›", "‹declare› ‹words›",
 		"‹var›=‹word› ‹simple›", "‹var›=‹bad› f", "read ‹var› < a", "read -a ‹var› < a", "mapfile ‹var› < a", "unset ‹var›", "printf -v ‹var› ‹words›",
 		"getopts a: ‹var› ‹words›", "IFS=‹word›", "‹var›=‹word› ‹redir›",
 	},
@@ -58,6 +58,7 @@ var grammar = map[string][]string{
 	"junk": {
 		"\\", "\\\\", "\\\n", "'", "\"", "`", "\\`", "$", "#", " #", "(", ")", "((", "))", "{", "}", "${", "$(", "$((", "[", "]", "\n", " ", "\t", "\r", ";", "&", "|", "<", ">", "<<", "!", "=", ",",
 		"\\'", "\\\"", "E", "\nE\n", "é", "\v", "esac", "do", "-", "0",
+		"<&-", ">&2", "&>", "|&", ";;", "$'", "$\"", "<(", "@(", "time ", "! ", "{ ", " }", "[[ ", " ]]", "x=", "+=", "2>", "function ", " in ", "evil", " evil ",
 	},
 }
 

@@ -33,6 +33,7 @@ func (s scope) checkText(file *syntax.File) {
 		case !strings.HasPrefix(text[at:], "\\\n") || classes[at] == verbatim && !commented:
 		case commented:
 			s.hide(s.src.spanOf(at, at+1), "ends a comment with a backslash, which does not continue it", "remove the backslash")
+		case at > 0 && classes[at-1] == quotedLiteral && text[at-1] != '$' && text[at-1] != '\\':
 		case !safeContinuation(text[:at], text[at+2:]):
 			s.hide(s.src.spanOf(at, at+1), "continues a line in the middle of a word or operator", "put a space before the backslash")
 		}
@@ -44,7 +45,8 @@ type textClass uint8
 const (
 	code textClass = iota
 	literalText
-	verbatim // even a backslash is itself
+	quotedLiteral // inside double quotes or a here-document, and outside any expansion
+	verbatim      // even a backslash is itself
 )
 
 func (src *source) classify(file *syntax.File) []textClass {
@@ -54,15 +56,26 @@ func (src *source) classify(file *syntax.File) []textClass {
 			classes[at] = max(classes[at], class)
 		}
 	}
+	paintLiterals := func(parts []syntax.WordPart) {
+		for _, part := range parts {
+			if _, ok := part.(*syntax.Lit); ok {
+				paint(part, quotedLiteral)
+			}
+		}
+	}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.SglQuoted:
 			paint(node, verbatim)
 		case *syntax.Lit:
 			paint(node, literalText)
+		case *syntax.DblQuoted:
+			paintLiterals(node.Parts)
 		case *syntax.Redirect:
 			if _, quoted, _ := heredocDelimiter(node.Word); quoted && node.Hdoc != nil {
 				paint(node.Hdoc, verbatim)
+			} else if node.Hdoc != nil {
+				paintLiterals(node.Hdoc.Parts)
 			}
 		}
 		return true

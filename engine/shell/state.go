@@ -88,13 +88,6 @@ func (sh *shellState) acquire(q quirk) {
 	}
 }
 
-func (sh *shellState) blurParams() {
-	if !sh.params.vague {
-		sh.params.vague = true
-		sh.epoch++
-	}
-}
-
 var (
 	unknownValues   = []value{anything}
 	inheritedValues = []value{hole(inherited)}
@@ -203,9 +196,9 @@ func (s scope) repeated(analyse func(scope)) {
 	commands, actions := len(facts.Commands), len(facts.Actions)
 	for round := 0; s.spend(1); round++ {
 		facts.Commands, facts.Actions = facts.Commands[:commands], facts.Actions[:actions]
-		from, epoch := len(sh.trail), sh.epoch
+		from, epoch, vague := len(sh.trail), sh.epoch, sh.params.vague
 		s.perhaps(func() { analyse(s) })
-		if grown := sh.widen(from, round); !grown && sh.epoch == epoch {
+		if grown := sh.widen(from, round); !grown && sh.epoch == epoch && sh.params.vague == vague {
 			return
 		}
 	}

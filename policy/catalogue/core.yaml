@@ -66,7 +66,7 @@ read:
   does: read
   builtin: true
   syntax: ordered
-  options: -r -s -e -a=array -d= -i= -n= -N= -p= -t= -u=
+  options: -r -s -a=array -d= -n= -N= -p= -t= -u=
   operands: variable...
   examples:
     read: [read -r a b, "IFS=: read -ra parts"]
@@ -122,9 +122,13 @@ umask:
 ulimit:
   does: read
   builtin: true
-  anyArgs: true
+  options: -H -S -a -b -c -d -e -f -i -k -l -m -n -p -q -r -s -t -u -v -x
+  operands: text...
+  when:
+    - {option: -c, count: 1+, does: change, why: lets later commands leave core files}
   examples:
-    read: [ulimit -a, ulimit -n]
+    read: [ulimit -a, ulimit -Hn, ulimit -n 4096]
+    change: [ulimit -c unlimited]
 
 alias:
   does: read

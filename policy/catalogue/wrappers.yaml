@@ -148,9 +148,14 @@ timeout:
   help: *gnu-help
   options: -f|--foreground -p|--preserve-status -v|--verbose -k|--kill-after= -s|--signal=
   operands: text command
+  when:
+    - option: -s
+      unless: -s=TERM|KILL|INT|HUP|SIGTERM|SIGKILL|SIGINT|SIGHUP|1|2|9|15
+      does: change
+      why: sends a signal that could leave a core file
   examples:
     read: [timeout 5 tail -f x, timeout -s KILL 1m ls]
-    change: [timeout 5 touch x, timeout $t ls]
+    change: [timeout -s ABRT 1 sleep 2, timeout 5 touch x, timeout $t ls]
 
 nice:
   does: read
