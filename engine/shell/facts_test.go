@@ -72,6 +72,7 @@ func TestTheOtherArgumentsOfACall(t *testing.T) {
 		{shell.Script{Text: "head -c2; bash", Stdin: "# rm /x"}, "hidden"},
 		{shell.Script{Text: "bash"}, ""},
 		{shell.Script{Text: "cat /x | tr a b | base64"}, "encode:/x read:/x"},
+		{shell.Script{Text: "curl FILE:///etc/%73hadow"}, "read:/etc/shadow send"},
 		{shell.Script{Text: "base64 < /x"}, "encode:/x read:/x"},
 	} {
 		if got := brief(analyze(t, c.script), func(shell.Action) bool { return true }); got != c.want {

@@ -2,13 +2,14 @@ package shell
 
 import (
 	"net/netip"
+	"net/url"
 	"strings"
 )
 
 // urlHost returns the host of a URL, and whether a request to it is plain HTTP. The host is empty unless every client
 // would agree on it, so net/url is no use here: it accepts forms that curl and wget read differently.
-func urlHost(url value) (host string, plain bool) {
-	rest := url.head()
+func urlHost(address value) (host string, plain bool) {
+	rest := address.head()
 	scheme, after, explicit := strings.Cut(rest, "://")
 	if explicit && !strings.Contains(scheme, "/") {
 		rest, plain = after, strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")
@@ -17,7 +18,7 @@ func urlHost(url value) (host string, plain bool) {
 	}
 	end := strings.IndexAny(rest, "/?#")
 	if end < 0 {
-		if !url.known() {
+		if !address.known() {
 			return "", plain
 		}
 		end = len(rest)
@@ -30,6 +31,18 @@ func urlHost(url value) (host string, plain bool) {
 	// With no scheme, curl guesses one from names such as "dict.localhost".
 	guessed := strings.HasSuffix(host, ".localhost") || strings.HasSuffix(authority, ":")
 	return host, plain && (explicit || !guessed)
+}
+
+// localFile returns the path in a file: URL.
+func localFile(address value) (value, bool) {
+	const scheme = "file:"
+	if address.prefix < len(scheme) || !strings.EqualFold(address.text[:len(scheme)], scheme) {
+		return address, false
+	}
+	if parsed, err := url.Parse(address.text); err == nil && address.known() {
+		return literal(parsed.Path), true
+	}
+	return address.from(len(scheme)), true
 }
 
 // hostOf returns the host in "host", "host:port" or "[address]:port", or "" for anything else.

@@ -20,7 +20,7 @@ func TestAbsurdInputIsRefused(t *testing.T) {
 		callTree += fmt.Sprintf("; f%d() { f%d; f%d; }", i+1, i, i)
 	}
 	for name, c := range map[string]struct{ text, want string }{
-		"size":          {"echo " + strings.Repeat("a", shell.MaxScriptBytes), "over 1024 KiB"},
+		"size":          {"echo " + strings.Repeat("a", shell.MaxScriptBytes), "over 1 MiB"},
 		"parentheses":   {strings.Repeat("( ", 1<<18), "nested too deeply"},
 		"substitutions": {nest(`echo "$(`, "ls", `)"`, 20000), "nested too deeply"},
 		"arithmetic":    {"echo $((" + nest("(", "1", ")", 20000) + "))", "nested too deeply"},

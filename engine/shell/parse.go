@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	errTooLarge = fmt.Errorf("the command is over %d KiB; send the data as stdin or upload it as a file", MaxScriptBytes>>10)
+	errTooLarge = fmt.Errorf("the command is over %d MiB; send the data as stdin or upload it as a file", MaxScriptBytes>>20)
 	errTooDeep  = errors.New("the command is nested too deeply to be judged; flatten it or split it into several calls")
 )
 

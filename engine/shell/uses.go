@@ -198,6 +198,9 @@ func (s scope) reportAll(inv *invocation, actions []Action) {
 
 func (s scope) followHost(inv *invocation, role catalogue.Role, word arg) {
 	action := Action{Kind: KindFetch, Command: inv.index, Span: word.span, Detail: "makes a request"}
+	if file, ok := localFile(word.value); ok {
+		s.reportAll(inv, s.appendPaths(nil, Action{Kind: KindRead}, arg{value: file, span: word.span}))
+	}
 	plain := true
 	if role == catalogue.RoleHost && !strings.Contains(word.text, "://") {
 		if word.known() && strings.HasPrefix(word.text, "/") && !strings.Contains(word.text, ",") {
