@@ -111,9 +111,10 @@ const (
 	Assigns
 	Expands
 	Bash
+	Unfiltered
 )
 
-var mannerNames = []string{"elsewhere", "background", "fed", "assigns", "expands", "bash"}
+var mannerNames = []string{"elsewhere", "background", "fed", "assigns", "expands", "bash", "unfiltered"}
 
 // syntax is a set of departures from GNU option parsing.
 type syntax uint16

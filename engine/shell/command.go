@@ -153,9 +153,7 @@ func (s scope) run(args []arg, assigns []Assign, span Span, where resolution) ou
 		s.report(Action{Kind: kind, Command: index, Span: first.span, Detail: detail, Remedy: remedy})
 	}
 	dir, name := path.Split(first.text)
-	// $APP_HOME/bin/run is some file called run, but $(...)/run could be a whole command.
-	named := dir != "" && !strings.ContainsAny(name, "*?[$") && (!first.has(splits) || !strings.ContainsAny(first.written, "(`"))
-	if !first.known() && !named || strings.HasPrefix(first.text, "-") {
+	if !first.known() && !namesFile(first) || strings.HasPrefix(first.text, "-") {
 		note(KindHidden, "runs a program that is not known until run time", "name the program itself")
 		return outcome{}
 	}
@@ -183,6 +181,14 @@ func (s scope) run(args []arg, assigns []Assign, span Span, where resolution) ou
 		return outcome{}
 	}
 	return s.perform(&inv, program.Builtin && dir == "" && where != lookupExternal)
+}
+
+// namesFile reports whether only the directory of a program is unknown. $APP_HOME/bin/run is some file called run,
+// but $(...)/run could be a whole command.
+func namesFile(word arg) bool {
+	dir, name := path.Split(word.text)
+	oneVariable := strings.LastIndexByte(word.written, '$') == 0 && !strings.ContainsAny(word.written, "(` \t\n")
+	return dir != "" && !strings.ContainsAny(name, "*?[$") && (!word.has(splits) || oneVariable)
 }
 
 // interpret asks the catalogue, and fills in the command's facts.

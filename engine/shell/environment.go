@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -151,7 +152,7 @@ func (s scope) assignPerhaps(name string, values []value, span Span) {
 }
 
 func assignment(name string, span Span) Action {
-	return Action{Kind: KindAssign, Command: -1, Span: span, Detail: name,
+	return Action{Kind: KindAssign, Command: -1, Span: span, Detail: cmp.Or(name, "="),
 		Remedy: "leave the variable alone, or give your own a lower-case name"}
 }
 

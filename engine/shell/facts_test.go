@@ -68,7 +68,7 @@ func TestTheOtherArgumentsOfACall(t *testing.T) {
 		{shell.Script{Text: "APP=x; curl localhost", HostEnv: []string{"APP=y"}}, "assign:APP fetch:localhost"},
 		{shell.Script{Text: "bash", Stdin: "rm /x"}, "delete:/x"},
 		{shell.Script{Text: "sudo sh -s", Stdin: "id"}, ""},
-		{shell.Script{Text: "python3", Stdin: "print(1)"}, "hidden"},
+		{shell.Script{Text: "python3", Stdin: "print(1)"}, "change hidden"},
 		{shell.Script{Text: "head -c2; bash", Stdin: "# rm /x"}, "hidden"},
 		{shell.Script{Text: "bash"}, ""},
 		{shell.Script{Text: "cat /x | tr a b | base64"}, "encode:/x read:/x"},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"postern/engine/shell"
 )
@@ -60,7 +61,7 @@ func TestQuotedWordsComeBackFromRealShells(t *testing.T) {
 func TestQuotedWordsAreKnownToTheAnalysis(t *testing.T) {
 	t.Parallel()
 	for _, word := range awkwardWords() {
-		if strings.ContainsAny(word, "\x01\xff") {
+		if strings.Contains(word, "\x01") || !utf8.ValidString(word) {
 			continue
 		}
 		for _, dialect := range []string{shell.DialectBash, shell.DialectSh} {

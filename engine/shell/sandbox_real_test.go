@@ -102,7 +102,7 @@ func (box *sandbox) reset(t testing.TB) {
 		box.write(t, sandboxHome+"/"+name, content, 0o666)
 	}
 	for _, name := range []string{"null", "stdout", "stderr"} {
-		box.write(t, "/dev/"+name, "", 0o666)
+		box.write(t, "/dev/"+name, "", 0o222) // plain files, so what was written must not be read back
 	}
 }
 

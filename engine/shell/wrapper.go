@@ -73,8 +73,17 @@ func (s scope) runInChild(inv *invocation, use catalogue.Use, words []arg) {
 	case catalogue.RoleExec:
 		s.runOnFiles(inv, words, use.Batched)
 	default:
-		span := spanOfAll(words)
-		s.run(s.feed(inv, words), assigns, span, lookupExternal)
+		span, in := spanOfAll(words), *s.stdin
+		fed := s.feed(inv, words)
+		s.run(fed, assigns, span, lookupExternal)
+		if inv.Runs&catalogue.Fed != 0 && in.kind == fromText && in.text.known() {
+			// The run above covers any input. This one also names the paths in a literal one.
+			words = slices.Clip(words)
+			for field := range strings.FieldsSeq(in.text.text) {
+				words = append(words, arg{value: literal(field), span: inv.span})
+			}
+			s.run(words, assigns, span, lookupExternal)
+		}
 	}
 }
 
@@ -176,8 +185,12 @@ func (s *scope) feed(inv *invocation, words []arg) []arg {
 func (s scope) runOnFiles(inv *invocation, words []arg, batched bool) {
 	var starts []value
 	for _, use := range inv.Uses {
-		if use.Operand && s.spend(1) {
-			starts = union(starts, []value{within(inv.word(use).single())})
+		if !use.Operand || !s.spend(1) {
+			continue
+		}
+		start := inv.word(use).single()
+		if starts = union(starts, []value{within(start)}); inv.Runs&catalogue.Unfiltered != 0 {
+			starts = union(starts, []value{start})
 		}
 	}
 	if starts == nil || inv.Runs&catalogue.Elsewhere != 0 {

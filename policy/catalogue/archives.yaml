@@ -357,6 +357,7 @@ rsync:
     - {option: -n --list-only, does: read, operands: list...}
     - {count: 1, does: read, operands: list}
     - {option: --delete, unless: -n --list-only, count: 2+, operands: read... delete-within}
+    - {option: --delete, unless: -n --list-only, match: "*/ *", operands: read delete} # which may empty it
     - {option: --remove-source-files, unless: -n --list-only, does: destroy, why: deletes the files that it sends}
     - {any: "*:*", does: send, why: connects to another host}
     - {option: "--files-from=*:*", does: send, why: connects to another host}
@@ -364,6 +365,7 @@ rsync:
     read: [rsync -avn --delete a/ b/, rsync --list-only /srv/]
     change: [rsync -a a/ b/, rsync -n a host:b, rsync -n --log-file=log a b, rsync -n --no-dry-run a b, rsync --daemon]
     destructive: [rsync -a --delete a/ b/, rsync -a --delete a/ host:b/, rsync --remove-source-files a b]
+    wipe: [rsync -a --delete empty/ /]
 
 scp:
   does: send

@@ -353,11 +353,13 @@ du:
 base64 base32 basenc:
   does: read
   env: "*"
-  anyArgs: true
-  options: -w|--wrap= -d|--decode
-  operands: encode...
+  help: --help --version
+  # Not anyArgs: the BSD versions have an option that writes a file.
+  options: -w|--wrap= -d|--decode -D -i|--ignore-garbage --base64 --base64url --base32 --base32hex --base16 --z85
+  operands: encode # where a second one is accepted, it is written
   examples:
     read: [base64 -w0 x, echo eA== | base64 -d]
+    change: [base64 -o out]
     destructive: [echo eA== | base64 -d | sh]
 
 sort:

@@ -111,12 +111,12 @@ gosu su-exec:
 
 sg:
   does: read
-  options: -c
+  options: "-c -"
   operands: text shell
   stdin: shell
   examples:
     read: [sg docker -c id]
-    change: [sg docker 'touch x']
+    change: [sg docker 'touch x', echo touch x | sg - users]
 
 setpriv:
   does: read
@@ -181,17 +181,19 @@ ionice:
     change: [ionice -c3 -p 1, ionice -c3 touch x]
 
 chrt:
-  does: read
+  does: change
+  why: changes how a process is scheduled
   help: *util-help
   options: -b|--batch -f|--fifo -i|--idle -o|--other -r|--rr -a|--all-tasks -m|--max -v|--verbose -p|--pid
   operands: text command
   when:
     - {option: -p, operands: text...}
-    - {option: -p, count: 2+, does: change, why: changes a process's scheduling}
-    - {count: 1+, any: "*", unless: -p -b -i -o, does: change, why: runs a command at real-time priority}
+    - {option: -p, unless: -b -f -i -o -r, count: 1, does: read}
+    - {option: -m, count: 0, does: read}
+    - {option: -b -i -o, unless: -p -f -r, match: 0 ..., does: read} # newer versions let the priority be left out
   examples:
     read: [chrt -p 1, chrt -i 0 ls]
-    change: [chrt -p 10 1, chrt -f 99 ls]
+    change: [chrt -p 10 1, chrt -f 99 ls, chrt -i -p 1, chrt -i touch ls]
 
 taskset:
   does: read
@@ -379,10 +381,11 @@ find:
   when:
     - {option: -delete, does: files, operands: delete-within...}
     - option: -delete
-      unless: >-
+      unless: &find-tests >-
         -name -iname -path -ipath -wholename -regex -iregex -empty -mtime -mmin -atime -amin -ctime -cmin -newer -newermt
         -size -user -uid -group -gid -nouser -nogroup -perm -inum -samefile -lname -xtype -type=l|s|p
       operands: delete...
+    - {option: -exec, unless: *find-tests, runs: unfiltered}
     - {option: -execdir -okdir, runs: elsewhere}
   examples:
     read:
@@ -403,6 +406,7 @@ find:
       - find . -exec {} \;
     wipe:
       - find / -xdev -delete
+      - find / -exec rm -rf {} +
 
 ssh:
   does: send
@@ -473,7 +477,8 @@ zsh ksh mksh:
     destructive: [zsh -c 'rm -r build']
 
 fish csh tcsh:
-  does: read
+  does: change
+  why: runs a program whose effect is not known
   syntax: ordered
   help: --version
   options: -c|--command=code -l -f
@@ -484,7 +489,8 @@ fish csh tcsh:
     destructive: [fish -c ls, cat x | tcsh]
 
 python python2 python3 python2.7 python3.6 python3.7 python3.8 python3.9 python3.10 python3.11 python3.12 python3.13 python3.14 pypy3:
-  does: read
+  does: change
+  why: runs a program whose effect is not known
   syntax: ordered
   help: -V -VV --version -h --help
   options: -B -b -E -I -O -q -S -s -u -v -W= -X= -c=code -m=!change
@@ -498,19 +504,23 @@ python python2 python3 python2.7 python3.6 python3.7 python3.8 python3.9 python3
     destructive: [python3 -c 'print(1)', "echo 'print(1)' | python3", cat x | python3 -]
 
 perl:
-  does: read
+  does: change
+  why: runs a program whose effect is not known
   syntax: ordered
   help: -v --version -V -h
-  options: -a -c -l -n -p -s -t -T -w -W -X -0=? -F=? -i=? -C=? -I= -M=? -m=? -e=code -E=code
+  options: -a -c -l -n -p -s -t -T -w -W -X -0=? -F=? -i=? -C=? -I= -M|-m=? -e=code -E=code
   operands: script/-e/-E text...
   stdin: code/-e/-E
+  when:
+    - {option: -M, unless: -M=<name>, does: hidden, why: has code in its -M option}
   examples:
     read: [perl -v]
-    change: [perl report.pl]
-    destructive: [perl -pi -e s/a/b/ x, perl -lne print x]
+    change: [perl report.pl, perl -MJSON]
+    destructive: [perl -pi -e s/a/b/ x, perl -lne print x, "perl '-MX;unlink(1)'"]
 
 ruby:
-  does: read
+  does: change
+  why: runs a program whose effect is not known
   syntax: ordered
   help: -v --version -h --help
   options: -a -c -l -n -p -w -W=? -F=? -i=? -I= -r=!change -C=dir -e=code
@@ -522,7 +532,8 @@ ruby:
     destructive: [ruby -e 'puts 1']
 
 node nodejs:
-  does: read
+  does: change
+  why: runs a program whose effect is not known
   syntax: ordered
   help: -v --version -h --help
   options: -e|--eval=code -p|--print=code -r|--require=!change -c|--check
@@ -534,21 +545,23 @@ node nodejs:
     destructive: [node -e 'console.log(1)']
 
 php:
-  does: read
+  does: change
+  why: runs a program whose effect is not known
   syntax: ordered
   help: -v --version -h --help -m --modules -i --info --ini
   options: -n -q -l|--syntax-check -d=!change -c=!change -f=script -S=!change -t= -r=code -B=code -R=code -E=code
   operands: script/-r/-f/-R text...
   stdin: code/-r/-f/-R/-S/-l
   when:
-    - {option: -l, operands: read...}
+    - {option: -l, unless: -f -r -B -R -E -t, does: read, operands: read...}
   examples:
     read: [php -v, php -m, php -l index.php]
     change: [php artisan migrate]
     destructive: [php -r 'echo 1;']
 
 lua luajit Rscript:
-  does: read
+  does: change
+  why: runs a program whose effect is not known
   syntax: ordered
   help: -v --version
   options: -e=code
