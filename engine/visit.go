@@ -97,11 +97,7 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 // Then judges and records a further step on this server. It returns the visit in
 // which that step may run, or nil and the answer that says why it may not.
 func (v *Visit) Then(ctx context.Context, command gate.Command, typed *gate.Typed) (*Visit, result.Answer) {
-	call := gate.Call{Tool: v.fan.call.Tool, Caller: v.fan.call.Caller, Time: time.Now(), Command: command, Typed: typed}
-	if typed == nil {
-		call.Tool = "exec" // the caller's own shell text, such as a validation command
-	}
-	ruling, err := v.fan.judge(ctx, call, []*registry.Server{v.Server()})
+	ruling, err := v.fan.judge(ctx, v.step(command, typed), []*registry.Server{v.Server()})
 	if err != nil {
 		return nil, v.Answer(result.Denied, result.Reason{Rule: "invalid", Message: err.Error()})
 	}
@@ -112,6 +108,32 @@ func (v *Visit) Then(ctx context.Context, command gate.Command, typed *gate.Type
 	next := *v
 	next.permit = decision.Permit
 	return &next, result.Answer{}
+}
+
+// Would is the dry run of a further step. It permits nothing, so it is not recorded.
+func (v *Visit) Would(ctx context.Context, command gate.Command, typed *gate.Typed) result.Answer {
+	ruling, err := v.fan.config.gate.Judge(ctx, v.step(command, typed), []*registry.Server{v.Server()})
+	if err != nil {
+		return v.Answer(result.Denied, result.Reason{Rule: "invalid", Message: err.Error()})
+	}
+	return notRun(ruling.Decisions[0], true)
+}
+
+// step is judged as a use of the tool that its words name.
+func (v *Visit) step(command gate.Command, typed *gate.Typed) gate.Call {
+	call := gate.Call{Tool: "exec", Caller: v.fan.call.Caller, Time: time.Now(), Command: command, Typed: typed}
+	if typed != nil && len(typed.Words) > 0 {
+		call.Tool = typed.Words[0]
+	}
+	return call
+}
+
+// WithStdin is the visit with input for a typed tool's script. Unlike a stream, it travels with the request, and a
+// change that has all of it outlives the link.
+func (v *Visit) WithStdin(stdin string) *Visit {
+	fed := *v
+	fed.permit = v.permit.WithStdin(stdin)
+	return &fed
 }
 
 // Connect returns the server's connection, for a tool that needs channels of its own.

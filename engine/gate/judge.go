@@ -63,7 +63,7 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 		if decision := &ruling.Decisions[i]; decision.Verdict == Allow && !withheld {
 			reading := h.parties[i].reading
 			decision.Permit = &Permit{
-				gate: g, server: decision.Server, command: h.call.Command,
+				gate: g, server: decision.Server, command: h.call.Command, typed: h.call.Typed != nil,
 				effect: reading.effect, private: reading.private, simple: reading.simple,
 			}
 		}

@@ -17,6 +17,7 @@ type Permit struct {
 	gate    *Gate
 	server  *registry.Server
 	command Command
+	typed   bool
 	effect  string
 	private bool
 	simple  []string
@@ -39,6 +40,17 @@ func (p *Permit) Command() Command {
 		return Command{}
 	}
 	return p.command.on(p.server)
+}
+
+// WithStdin gives a typed call's script its input, which is postern's own and was never judged. For shell text,
+// whose stdin was judged, it returns the zero Permit.
+func (p *Permit) WithStdin(stdin string) *Permit {
+	if !p.typed {
+		return &Permit{}
+	}
+	fed := *p
+	fed.command.Stdin = stdin
+	return &fed
 }
 
 // Effect is the call's effect on this server.

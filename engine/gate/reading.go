@@ -48,12 +48,15 @@ func (h *hearing) read(s setting, previous *reading) (*reading, error) {
 		})
 	}
 	r := &reading{analysed: analysed{h.judged.Script, facts}, cwd: s.cwd, moved: s.moved}
-	if h.call.Command.Script != h.judged.Script {
+	contained := h.call.Typed != nil && h.call.Typed.Contained
+	if h.call.Command.Script != h.judged.Script && !contained {
 		if facts, err = h.gate.analyze(h.call.Command.script(s)); err != nil {
 			return nil, err
 		}
 	}
-	r.private, r.simple = facts.Private, facts.Simple
+	if r.private = facts.Private; !contained {
+		r.simple = facts.Simple
+	}
 	if previous != nil && r.sameFacts(previous) {
 		return previous, nil
 	}

@@ -47,7 +47,7 @@ func locate(path string, sudo bool, itself string) string {
 
 // Action is what a tool does with one path.
 type Action struct {
-	// Build makes the call for a clean path. The script begins with Locate.
+	// Build makes the call for a clean path. The script begins with Locate, and the Typed is Contained.
 	Build func(path string) (gate.Command, *gate.Typed)
 	// Perform runs the visit's permitted script with the visit's Stderr, and returns a failure's answer as it got it.
 	// It is called again if the path resolves elsewhere.
