@@ -13,6 +13,8 @@ schema.#Registry & {
 	servers: "db-1": {
 		host: "db-1.example.ts.net"
 		tags: ["db", "eu"]
+		// The health tool may connect from this host to these, beside its own loopback.
+		endpoints: ["db-2.example.ts.net:5432", "https://backup.example.ts.net/health"]
 	}
 
 	// On a restricted server, every command in a call must match an allow entry.

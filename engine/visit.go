@@ -14,6 +14,7 @@ import (
 	"postern/engine/registry"
 	"postern/engine/remote"
 	"postern/engine/result"
+	"postern/engine/shell"
 )
 
 // Visit is a call's turn on one server. A tool's Perform uses it to run what was
@@ -117,6 +118,18 @@ func (v *Visit) Would(ctx context.Context, command gate.Command, typed *gate.Typ
 		return v.Answer(result.Denied, result.Reason{Rule: "invalid", Message: err.Error()})
 	}
 	return notRun(ruling.Decisions[0], true)
+}
+
+// Allows reports whether a step that the tool can do without would be allowed.
+func (v *Visit) Allows(ctx context.Context, command gate.Command, typed *gate.Typed) bool {
+	return v.Would(ctx, command, typed).Verdict == gate.Allow
+}
+
+// LacksShell gives the refusal of a typed tool on a server that cannot run its script.
+func (v *Visit) LacksShell() (refusal result.Answer, lacks bool) {
+	return v.Answer(result.Denied, result.Reason{
+		Rule: "no-shell", Message: `this tool needs a shell on the host, and the server has shell: "none"; use inspect or exec`,
+	}), v.Server().Shell == shell.DialectNone
 }
 
 // step is judged as a use of the tool that its words name.

@@ -27,7 +27,7 @@ refusals contains _refusal($"`{concat(" ", _typed_call)}` matches no allow entry
 	input.call.typed != []
 	not _health_check
 	not _follows_job
-	not _listed(_typed_call)
+	not _typed_call_listed
 }
 
 # The directory decides what "./deploy.sh" or "docker compose down" means.
@@ -42,6 +42,28 @@ _from_env(action) if {
 }
 
 _typed_call := array.concat(entries.prefix(input.call.sudo), entries.tool_words)
+
+_typed_call_listed if {
+	some prefix in _typed_prefixes
+	_listed(array.concat(prefix, entries.tool_words))
+}
+
+_typed_call_listed if {
+	entries.service_targets != []
+	every target in entries.service_targets {
+		some prefix in _typed_prefixes
+		some spelling in {target, trim_suffix(target, ".service")}
+		_listed(array.concat(prefix, entries.service_words(spelling)))
+	}
+}
+
+_typed_prefixes contains entries.prefix(input.call.sudo)
+
+# The service tool reads a unit's state without sudo, so that sudoers need allow the action alone.
+_typed_prefixes contains entries.prefix(true) if {
+	input.tool == "service"
+	input.changes == []
+}
 
 _health_check if {
 	_typed_call[0] == "tool:health"

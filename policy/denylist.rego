@@ -22,7 +22,16 @@ refusals contains _refusal(concat(" ", entries.tool_words), "matches", entry, [0
 	some entry in input.host.deny
 	entry.tool
 	some prefix in {[], entries.prefix(input.call.sudo)}
-	_words_match(entry, array.concat(prefix, entries.tool_words), [])
+	some words in _typed_forms
+	_words_match(entry, array.concat(prefix, words), [])
+}
+
+_typed_forms contains entries.tool_words
+
+# Further targets, or a unit's other spelling, do not get round an entry.
+_typed_forms contains entries.service_words(spelling) if {
+	some target in entries.service_targets
+	some spelling in {target, trim_suffix(target, ".service"), $"{target}.service"}
 }
 
 _shell_entries := [entry |

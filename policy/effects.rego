@@ -32,11 +32,14 @@ _worst(list) := ["change", "destructive", "wipe"][max({_severity[change.effect] 
 
 _severity := {"change": 0, "destructive": 1, "wipe": 2}
 
-_harmless("fetch", action) if _loopback(action.host)
+_harmless("fetch", action) if loopback(action.host)
 
-_loopback(host) if host in {"localhost", "::1"}
+# Where a health check may connect to depends on the server, and is ruled in endpoints.rego.
+_harmless("fetch", _) if input.health_check
 
-_loopback(host) if {
+loopback(host) if host in {"localhost", "::1"}
+
+loopback(host) if {
 	net.cidr_is_valid(concat("", [host, "/32"]))
 	net.cidr_contains("127.0.0.0/8", host)
 }

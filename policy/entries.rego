@@ -16,6 +16,11 @@ _container := ["docker", "exec", input.call.container] if input.call.container !
 # A typed call as an entry names it.
 tool_words := array.flatten([$"tool:{input.tool}", array.slice(input.call.typed, 1, count(input.call.typed))])
 
+# The service tool's targets, each of which an entry may name alone.
+service_targets := array.slice(input.call.typed, 2, count(input.call.typed)) if input.tool == "service"
+
+service_words(target) := ["tool:service", input.call.typed[1], target]
+
 long_enough(entry, words) if count(words) == count(entry.words)
 
 long_enough(entry, words) if {

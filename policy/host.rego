@@ -6,6 +6,7 @@ package postern.host
 
 import data.postern.allowlist
 import data.postern.denylist
+import data.postern.endpoints
 import data.postern.paths
 
 # METADATA
@@ -16,6 +17,7 @@ objections := {"deny": set(), "ask": set()} if {
 	input.secrets == []
 	input.host.deny == []
 	input.host.policy in {"readonly", "full"}
+	not input.endpoint
 } else := {"deny": deny, "ask": ask}
 
 deny contains _objection("readonly", change, "This server runs only proven reads") if {
@@ -37,6 +39,11 @@ deny contains reason if {
 deny contains reason if {
 	input.host.deny != []
 	some reason in denylist.refusals
+}
+
+deny contains reason if {
+	input.endpoint
+	some reason in endpoints.refusals
 }
 
 deny contains _key_material(action, "This server never shows it") if {

@@ -89,6 +89,8 @@ package schema
 	allow?: [...#CommandPattern]
 	// Commands that are refused under every policy.
 	deny?: [...#CommandPattern]
+	// Where health may connect from the host, beside its loopback: HOST:PORT, or one URL.
+	endpoints?: [...#Line]
 	// Default "wipe" on the dev tier, otherwise "destructive".
 	askBefore?: "change" | "destructive" | "wipe" | "nothing"
 	// Default "auto". postern does not confine commands, so there is no "require".

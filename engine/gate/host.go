@@ -25,14 +25,14 @@ type host struct {
 	address func() (objections, error)
 }
 
-// hostPolicy is shared by all servers with the same policy, askBefore and entries.
+// hostPolicy is shared by all servers with the same policy, askBefore, entries and endpoints.
 type hostPolicy struct {
 	input      field
 	hasEntries bool
 }
 
 func policyKey(server *registry.Server) string {
-	return fmt.Sprintf("%s %s %q %q", server.Policy, server.AskBefore, server.Allow, server.Deny)
+	return fmt.Sprintf("%s %s %q %q %q", server.Policy, server.AskBefore, server.Allow, server.Deny, server.Endpoints)
 }
 
 func (g *Gate) prepareHosts() (*hosts, error) {
@@ -94,6 +94,7 @@ func (g *Gate) newHostPolicy(label string, server *registry.Server) (*hostPolicy
 	input := has("host", object(
 		text("policy", server.Policy), text("ask_before", server.AskBefore),
 		entries("allow", server.Allow, (*entry).allowTerm), entries("deny", server.Deny, (*entry).denyTerm),
+		endpointsField(server.Endpoints),
 	))
 	hasEntries := server.Policy == "restricted" || len(server.Deny) > 0
 	return &hostPolicy{input: input, hasEntries: hasEntries}, errors.Join(faults...)

@@ -234,6 +234,9 @@ func (h *hearing) hostInput(p party, u use) *ast.Term {
 	if p.host.policy.hasEntries {
 		fields = append(fields, callField(u.command, p.reading, u.typed), p.reading.shell)
 	}
+	if u.connects() {
+		fields = append(fields, u.endpointField())
+	}
 	return object(fields...)
 }
 

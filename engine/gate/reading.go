@@ -74,7 +74,7 @@ func (r *reading) sameFacts(other *reading) bool {
 // grade asks Rego for the effects of a reading's actions.
 func (h *hearing) grade(r *reading) error {
 	r.actions = r.actionsField()
-	r.effectsInput = object(has("shell", object(r.actions)))
+	r.effectsInput = object(has("shell", object(r.actions)), flag("health_check", h.asMade().connects()))
 	summary, err := h.ask(h.gate.rules.effects, r.effectsInput)
 	if err != nil {
 		return err

@@ -64,10 +64,8 @@ func (a Action) On(path string, request engine.Request) engine.Request {
 // Follow performs an action in a visit that was permitted for action.Build(path). If the host says that the path
 // resolves elsewhere, that path is judged and acted on in its place.
 func Follow(ctx context.Context, visit *engine.Visit, path string, action Action) result.Answer {
-	if visit.Server().Shell == shell.DialectNone {
-		return visit.Answer(result.Denied, result.Reason{
-			Rule: "no-shell", Message: `this tool needs a shell on the host, and the server has shell: "none"; use inspect or exec`,
-		})
+	if refusal, lacks := visit.LacksShell(); lacks {
+		return refusal
 	}
 	answer, resolved := attempt(ctx, visit, path, action)
 	for judged := 1; resolved != ""; judged++ {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"postern/engine/datafile"
+	"postern/engine/endpoint"
 )
 
 // check applies the rules that the schema cannot state.
@@ -25,6 +26,7 @@ func (l loader) check() {
 		l.checkHost(server, path.Field("host"))
 		l.checkHostKey(server.HostKey, path.Field("hostKey"))
 		l.checkRoute(server, path)
+		l.checkEndpoints(server.Endpoints, path.Field("endpoints"))
 	}
 	ranges := map[string]string{}
 	l.ranges = map[string]netip.Prefix{}
@@ -37,6 +39,7 @@ func (l loader) check() {
 		ranges[network.CIDR] = name
 		l.ranges[name], _ = netip.ParsePrefix(network.CIDR)
 		l.checkRoute(&network.Server, path)
+		l.checkEndpoints(network.Endpoints, path.Field("endpoints"))
 	}
 	l.checkJumpCycles()
 	for _, name := range sortedNames(l.Databases) {
@@ -141,6 +144,15 @@ func (l loader) checkRoute(server *Server, path datafile.Path) {
 		l.document.Problem(path.Field("socks5"), "%s is not a port; write a number from 1 to 65535", datafile.Quote(port))
 	}
 	l.checkJump(server, path.Field("jump"))
+}
+
+func (l loader) checkEndpoints(endpoints []string, path datafile.Path) {
+	for i, written := range endpoints {
+		// The value is left out, as a faulty URL may hold a password.
+		if _, err := endpoint.Parse(written); err != nil && written != "" {
+			l.document.Problem(path.Item(i), "this endpoint %v", err)
+		}
+	}
 }
 
 // isSet is false for "none" too, which turns off what ssh_config says.

@@ -57,6 +57,7 @@ type Server struct {
 	Policy          string   `json:"policy"` // "readonly", "restricted" or "full"
 	Allow           []string `json:"allow"`
 	Deny            []string `json:"deny"`
+	Endpoints       []string `json:"endpoints"` // HOST:PORT or a URL
 	AskBefore       string   `json:"askBefore"` // "change", "destructive", "wipe" or "nothing"
 	AllowNonTailnet bool     `json:"allowNonTailnet"`
 
