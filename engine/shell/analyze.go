@@ -48,6 +48,8 @@ type source struct {
 	dialect string
 	whole   bool  // it is all that a shell runs, unlike the text of an eval
 	within  *Span // where nested text is in the script
+
+	heredocs map[*syntax.Redirect]string // their bodies, as written
 }
 
 // scope is where in a script the analysis stands. It is passed by value, so a change reaches only what is inside.

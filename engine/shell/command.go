@@ -99,7 +99,7 @@ func (s *scope) prefixes(call *syntax.CallExpr, hasCommand bool) []Assign {
 	from := len(s.shell.trail)
 	for i, a := range call.Assigns {
 		set := s.evaluate(a)
-		if assigns[i] = set.fact(); set.name == "IFS" && hasCommand && call.Args[0].Lit() == "read" {
+		if assigns[i] = set.fact(); set.name == "IFS" && hasCommand && i+1 == len(assigns) && call.Args[0].Lit() == "read" {
 			continue
 		}
 		exports := len(s.exports)

@@ -43,16 +43,14 @@ func (s scope) evaluate(a *syntax.Assign) setting {
 	}
 	if set.element {
 		s.shell.mayAbort()
+		s.checkSubscript(a.Index, a.Pos())
 		s.arithmetic(a.Index)
 	}
 	switch {
 	case a.Array != nil:
+		s.checkArray(a.Array)
 		set.written, set.values = s.src.written(a.Array), []value{}
 		for _, element := range a.Array.Elems {
-			if element.Value != nil && slices.ContainsFunc(element.Value.Parts, isExtGlob) {
-				// Without extglob that is a syntax error, but one after which bash goes on with the next line of text.
-				s.hide(s.src.span(element), "puts an extended pattern in an array", "use a plain pattern")
-			}
 			if element.Index != nil {
 				s.shell.mayAbort()
 				s.arithmetic(element.Index)
@@ -77,11 +75,6 @@ func (s scope) evaluate(a *syntax.Assign) setting {
 		set.values = []value{literal("")}
 	}
 	return set
-}
-
-func isExtGlob(part syntax.WordPart) bool {
-	_, ok := part.(*syntax.ExtGlob)
-	return ok
 }
 
 func (s scope) apply(set setting) {
@@ -221,6 +214,9 @@ func (s scope) declareOptions(builtin string, item declared) (attributes attribu
 
 func (s scope) declareOne(builtin string, set setting, attributes attribute) {
 	sh := s.shell
+	if set.element {
+		attributes |= isArray
+	}
 	sh.mark(set.name, attributes&^(isReadonly|isArray))
 	if sh.functions[set.name] != nil && attributes&inEnvironment != 0 {
 		s.report(Action{Kind: KindShadow, Command: -1, Span: set.span, Detail: "passes a function to other programs"})
@@ -228,7 +224,7 @@ func (s scope) declareOne(builtin string, set setting, attributes attribute) {
 	if attributes&^(inEnvironment|isReadonly) != 0 && (isVolatile(set.name) || shellVariables().has(set.name)) {
 		s.hide(set.span, "changes how the shell treats one of its own variables", "")
 	}
-	array := (attributes|sh.attributes[set.name])&isArray != 0 || set.element || isVolatile(set.name)
+	array := (attributes|sh.attributes[set.name])&isArray != 0 || isVolatile(set.name)
 	if array && !set.array && slices.ContainsFunc(set.values, func(v value) bool { return v.mayStartWith("(") }) {
 		s.hide(set.span, "gives an array text that bash would expand again", "write the elements as name=(a b)")
 	}

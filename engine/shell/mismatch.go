@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -13,16 +14,28 @@ const carriageReturn = "\x02"
 
 func restoreReturns(text string) string { return strings.ReplaceAll(text, carriageReturn, "\r") }
 
-// checkText looks for what the tree does not show: control characters and line continuations.
+// checkText looks for what the tree does not show: control characters, line continuations and the bounds of
+// here-documents.
 func (s scope) checkText(file *syntax.File) {
 	text := s.src.text
 	if at := strings.IndexAny(text, "\x01\x7f"+carriageReturn); at >= 0 { // bash marks its own quoting with the first two
 		s.hide(s.src.spanOf(at, at+1), "is a control character that the shell may treat specially", "remove it")
 	}
-	if !strings.Contains(text, "\\\n") {
+	continues, redirects := strings.Contains(text, "\\\n"), strings.Contains(text, "<<")
+	if !continues && !redirects {
 		return
 	}
 	classes := s.src.classify(file)
+	if continues {
+		s.checkContinuations(classes)
+	}
+	if redirects {
+		s.locateHeredocs(file, classes)
+	}
+}
+
+func (s scope) checkContinuations(classes []textClass) {
+	text := s.src.text
 	commented := false
 	for at := range len(text) {
 		switch {
@@ -145,50 +158,42 @@ func (s scope) rereadBackquotes(sub *syntax.CmdSubst, q quoting) bool {
 	return true
 }
 
-// heredocDelimiter accepts only a plain word, quoted as a whole or not at all.
-func heredocDelimiter(word *syntax.Word) (delimiter string, quoted, ok bool) {
-	if len(word.Parts) != 1 {
-		return "", false, false
+// checkSubscript is for the subscript in an assignment, which bash does not always keep in one piece.
+func (s scope) checkSubscript(index syntax.ArithmExpr, from syntax.Pos) {
+	if strings.ContainsAny(s.src.slice(offset(from), offset(index.End())), "<>|&;\n") {
+		s.hide(s.src.spanOf(offset(from), offset(index.End())), "has shell operators in a subscript", "calculate the subscript first")
 	}
-	switch part := word.Parts[0].(type) {
-	case *syntax.Lit:
-		delimiter, quoted = strings.CutPrefix(part.Value, `\`)
-	case *syntax.SglQuoted:
-		if !part.Dollar {
-			delimiter, quoted = part.Value, true
-		}
-	case *syntax.DblQuoted:
-		if !part.Dollar {
-			delimiter, quoted = (&syntax.Word{Parts: part.Parts}).Lit(), true
-		}
-	}
-	return delimiter, quoted, delimiter != "" && !strings.ContainsFunc(delimiter, func(r rune) bool { return r != '!' && needsQuotes(r) })
 }
 
-// heredocBody finds the body of a here-document as the shell does, line by line before any parsing. It returns false
-// if that is not where the parser ended it.
-func (src *source) heredocBody(r *syntax.Redirect, delimiter string, quoted bool) (string, bool) {
-	at := offset(r.Hdoc.Pos())
-	var body strings.Builder
-	continued := false
-	for line := range strings.Lines(src.slice(at, len(src.text))) {
-		at += len(line)
-		if r.Op == syntax.DashHdoc && !continued {
-			line = strings.TrimLeft(line, "\t")
+// checkArray is for name=(...), which bash reads by rules of its own.
+func (s scope) checkArray(array *syntax.ArrayExpr) {
+	end := offset(array.End())
+	if !strings.Contains(" \t\n;&|)<>`", s.src.slice(end, end+1)) {
+		s.hide(s.src.span(array), "has text joined to the end of an array", "put a space after the parenthesis")
+	}
+	for _, element := range array.Elems {
+		if element.Index != nil {
+			s.checkSubscript(element.Index, element.Pos())
 		}
-		bare := strings.TrimSuffix(line, "\n")
-		switch {
-		case bare == delimiter && !continued:
-			return body.String(), at-len(line)+len(bare) == offset(r.Hdoc.End())
-		case strings.HasPrefix(bare, delimiter) && strings.Contains(bare, ")"): // which ends one inside $( )
-			return "", false
-		}
-		body.WriteString(line)
-		trimmed := strings.TrimRight(bare, `\`)
-		continued = !quoted && (len(bare)-len(trimmed))%2 == 1
-		if continued && (r.Op == syntax.DashHdoc || strings.HasPrefix(delimiter, trimmed)) {
-			return "", false
+		// Without extglob, this is a syntax error after which bash goes on with the next line of text, whatever it is.
+		if element.Value != nil && slices.ContainsFunc(element.Value.Parts, isExtGlob) {
+			s.hide(s.src.span(element), "puts an extended pattern in an array", "use a plain pattern")
 		}
 	}
-	return "", false
+}
+
+func isExtGlob(part syntax.WordPart) bool {
+	_, ok := part.(*syntax.ExtGlob)
+	return ok
+}
+
+// checkOperand is for the word in "${name:-word}". Shells disagree on single quotes there, and bash removes double
+// quotes before it looks for expansions.
+func (s scope) checkOperand(word *syntax.Word, segments []segment) {
+	requoted := strings.Contains(s.src.written(word), `"`)
+	if slices.ContainsFunc(segments, func(seg segment) bool {
+		return strings.Count(seg.text, "'") > strings.Count(seg.text, `\'`) || requoted && strings.ContainsAny(seg.text, "$`")
+	}) {
+		s.hide(s.src.span(word), "has quotes where shells disagree on their meaning", "put the text in a variable first")
+	}
 }

@@ -189,10 +189,8 @@ func (s scope) operand(word *syntax.Word, q quoting) []value {
 	}
 	segments := s.segments(nil, word.Parts, q)
 	written := s.src.written(word)
-	if q != unquoted && slices.ContainsFunc(segments, func(seg segment) bool {
-		return strings.Count(seg.text, "'") > strings.Count(seg.text, `\'`)
-	}) {
-		s.hide(s.src.span(word), "has single quotes where shells disagree on their meaning", "put the text in a variable first")
+	if q != unquoted {
+		s.checkOperand(word, segments)
 	}
 	if strings.Contains(written, "@") && strings.Contains(written, "$") {
 		return []value{anything.with(splits)} // "${x:-$@}" is several words

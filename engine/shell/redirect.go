@@ -51,7 +51,7 @@ func (s scope) descriptor(r *syntax.Redirect) string {
 
 // redirectTarget returns the word for the facts, and what a command would read from the descriptor.
 func (s scope) redirectTarget(r *syntax.Redirect, fd string, actions *[]Action) (Word, *input) {
-	if r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc {
+	if isHeredoc(r) {
 		body := s.heredoc(r)
 		return body.word(), textInput(body.value)
 	}
@@ -133,42 +133,4 @@ func socketHost(path value) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-func (s scope) heredoc(r *syntax.Redirect) arg {
-	delimiter, quoted, ok := heredocDelimiter(r.Word)
-	body := arg{span: s.src.span(r.Word)}
-	if ok && r.Hdoc != nil {
-		body.written, ok = s.src.heredocBody(r, delimiter, quoted)
-		s.spend(len(body.written) / bytesPerUnit)
-	}
-	if !ok {
-		s.hide(body.span, "starts a here-document whose end shells could find in different places",
-			"use a plain delimiter such as 'EOF', alone on its line")
-	}
-	if body.value = literal(body.written); r.Hdoc == nil || quoted {
-		return body
-	}
-	segments := s.segments(nil, r.Hdoc.Parts, inHeredoc)
-	if r.Op == syntax.DashHdoc {
-		stripTabs(segments)
-	}
-	body.value = oneOf(s.scalars(template{segments: segments}))
-	return body
-}
-
-func stripTabs(segments []segment) {
-	atStart := true
-	for i, seg := range segments {
-		var text strings.Builder
-		for line := range strings.Lines(seg.text) {
-			if atStart {
-				line = strings.TrimLeft(line, "\t")
-			}
-			text.WriteString(line)
-			atStart = strings.HasSuffix(line, "\n")
-		}
-		segments[i].text = text.String()
-		atStart = atStart && seg.values == nil
-	}
 }

@@ -387,7 +387,7 @@ restic:
   does: read
   help: -h --help
   globals: >-
-    -r|--repo= --repository-file= -p|--password-file= --password-command=!change --cache-dir= --no-cache --no-lock
+    -r|--repo= --repository-file= -p|--password-file= --password-command=!change --cache-dir=write --no-cache --no-lock
     --json -q|--quiet -v --verbose=? -o|--option=!change --cacert= --limit-upload= --limit-download=
   commands:
     version: read
