@@ -100,7 +100,7 @@ func (s *session) prepare(k kind, d dialect) {
 	case single:
 		code += "p_run"
 	case kept:
-		code += stopScript(stopGrace) + script("store", "keep") + assign("p_name", s.markers.name, "p_secret", s.markers.secret) + "p_keep"
+		code += stopScript(stopGrace) + script("store", "keep") + assign("p_name", s.markers.name, "p_secret", s.markers.secret, "p_await", script("await")) + "p_keep"
 	case terminal:
 		// sshd's own child must own the terminal, and sshd reports its end.
 		s.markers.end = markerEnd[:1]

@@ -4,8 +4,8 @@
 #                                        `-> p_spool -> files
 #
 # All of it is started before the command is known. The command writes only to
-# pipes, which stay open when the channel goes. Given: p_name, p_secret and
-# stop.sh.
+# pipes, which stay open when the channel goes. Given: p_name, p_secret,
+# p_await (the text of await.sh) and stop.sh.
 
 p_holds() {
 	p_job=$p_dir/$p_name
@@ -101,13 +101,9 @@ p_feed() {
 # p_spool STREAM keeps the first piece of a stream and its last two.
 p_spool() {
 	umask 077
-	while read -r p_line; do
-		case $p_line in
-		*"$p_name$p_secret hello "*) p_hello=${p_line##* hello } ;;
-		*"$p_name begin"*) p_record leader "${p_hello%?}" && p_pieces "$1"; break ;;
-		*"$p_name start "*) p_line=${p_line#*"$p_name start "}; p_record inner "${p_line%% *}" && p_pieces "$1"; break ;;
-		esac
-	done
+	p_norc=
+	[ "$p_shell" != bash ] || p_norc=--norc
+	p_fact=$(BASH_ENV= LC_ALL=C exec "$p_shell" $p_norc -c "$p_await" sh "$p_name") && p_record "$p_fact" && p_pieces "$1"
 	# With nowhere to write, the command still must not block.
 	exec cat >/dev/null
 }
