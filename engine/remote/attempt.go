@@ -49,6 +49,7 @@ func newAttempt(r *Runner, permit *gate.Permit, conn *link.Conn, s *session, o *
 
 func (a *attempt) run(ctx context.Context) Outcome {
 	if err := context.Cause(ctx); err != nil {
+		close(a.delivered)
 		return unreachable(err)
 	}
 	input := a.input()
@@ -199,7 +200,8 @@ func (a *attempt) release(k *stock, outcome *Outcome) {
 	switch {
 	case s.kind == shared:
 		k.putBack(s, outcome.State == Exited && !a.touched && f.ends == 2 && f.end.status <= 128)
-	case s.kind == kept && over && !a.job.announced.Load(), f.kept && outcome.State == Unreachable:
+	// A shell that ended without starting the command may leave a record too.
+	case s.kind == kept && (over && !a.job.announced.Load() || outcome.State == Unreachable && f.end != nil):
 		a.runner.active.Go(func() {
 			defer s.close()
 			go func() {
