@@ -8,6 +8,10 @@ schema.#Registry & {
 	// The default: dial only tailnet addresses, unless a server has allowNonTailnet.
 	requireTailnet: true
 
+	// The only local folders that transfers and dumps may use. Without this line it is the folder
+	// that postern starts in, unless that is your home or above it.
+	localRoots: ["~/deploys"]
+
 	// With nothing but a host, a server is read-only, and its port, user and key come from
 	// ssh_config.
 	servers: "db-1": {

@@ -14,7 +14,8 @@ package schema
 	sshConfig?: #LocalPath
 	// Default "~/.ssh/known_hosts".
 	knownHosts?: #LocalPath
-	// Accepted for tools that move local files.
+	// The only local folders that a call may read or write. Default: the folder that postern
+	// starts in, unless that is the home or above it.
 	localRoots?: [...#LocalPath]
 	// Folders with your own Rego, catalogue entries and hints.
 	policyDirs?: [...#LocalPath]

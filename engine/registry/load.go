@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -56,6 +58,8 @@ func Parse(path string, data []byte) (*Registry, error) {
 		return aliases
 	})
 	l.complete()
+	slices.Sort(r.Private)
+	r.Private = slices.Compact(r.Private)
 	l.check()
 	if err := document.Err(); err != nil {
 		return nil, err
@@ -126,11 +130,38 @@ func (l loader) completeServer(s *Server, path datafile.Path) {
 		}
 	}
 	l.makeAbsolute(&s.IdentityFile, path.Field("identityFile"))
-	if secret := s.SudoPassword; secret != nil {
-		l.makeAbsolute(&secret.File, path.Field("sudoPassword"))
-		// A bare program name is looked up in PATH; a relative path must not depend on where postern starts.
-		if len(secret.Command) > 0 && strings.Contains(filepath.ToSlash(secret.Command[0]), "/") {
-			l.makeAbsolute(&secret.Command[0], path.Field("sudoPassword"))
+	l.notePrivate(s.IdentityFile)
+	l.noteFilesIn(strings.Fields(s.ProxyCommand))
+	l.completeSecret(s.SudoPassword, path.Field("sudoPassword"))
+}
+
+func (l loader) completeSecret(secret *Secret, path datafile.Path) {
+	if secret == nil {
+		return
+	}
+	l.makeAbsolute(&secret.File, path)
+	// A bare program name is looked up in PATH; a relative path must not depend on where postern starts.
+	if len(secret.Command) > 0 && strings.Contains(filepath.ToSlash(secret.Command[0]), "/") {
+		l.makeAbsolute(&secret.Command[0], path)
+		l.notePrivate(secret.Command[0])
+	}
+	l.notePrivate(secret.File)
+	l.noteFilesIn(secret.Command)
+}
+
+func (l loader) notePrivate(file string) {
+	if file != "" {
+		l.Private = append(l.Private, file)
+	}
+}
+
+// noteFilesIn notes the words of a local command that are files, such as a script or what it decrypts.
+func (l loader) noteFilesIn(words []string) {
+	for _, word := range words {
+		if file, err := absolute(strings.Trim(word, `"'`), ""); err == nil {
+			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+				l.notePrivate(file)
+			}
 		}
 	}
 }

@@ -16,7 +16,7 @@ func Find(flag string) (string, error) {
 	if path := cmp.Or(flag, os.Getenv("POSTERN_REGISTRY")); path != "" {
 		return absolute(path, "")
 	}
-	dir, err := userDir("XDG_CONFIG_HOME", "APPDATA", ".config")
+	dir, err := ConfigDir()
 	if err != nil {
 		return "", fmt.Errorf("cannot find the registry: %w; pass --registry PATH or set POSTERN_REGISTRY", err)
 	}
@@ -35,6 +35,9 @@ func Find(flag string) (string, error) {
 	return "", fmt.Errorf("%s holds more than one registry (%s); remove all but one, or choose with --registry",
 		dir, strings.Join(found, ", "))
 }
+
+// ConfigDir returns the folder in which the registry is looked for by default.
+func ConfigDir() (string, error) { return userDir("XDG_CONFIG_HOME", "APPDATA", ".config") }
 
 // StatePath returns where postern keeps its state, without creating anything.
 func StatePath() (string, error) {

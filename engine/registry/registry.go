@@ -10,6 +10,8 @@ import "net/netip"
 type Registry struct {
 	Path  string   `json:"-"` // the registry file, absolute
 	Files []string `json:"-"` // every file that was read, to watch for a reload
+	// Private lists the keys, secret files and programs that the whole file names, even after Only.
+	Private []string `json:"-"`
 
 	RequireTailnet  bool     `json:"requireTailnet"`
 	AllowedNetworks []string `json:"allowedNetworks"` // CIDR ranges; empty sets no further limit
