@@ -111,6 +111,7 @@ func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.R
 
 	answers := fan.run(ctx)
 	e.recordOutcomes(fan.id, answers)
+	e.recent.note(fan.judged, answers, fan.ruling.Hints)
 	e.background.Go(func() { e.outputs.Prune(limits.StoredBytes) })
 	for _, answer := range answers {
 		if answer.Job != "" {
@@ -135,10 +136,12 @@ func (f *fanOut) decide(ctx context.Context, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	f.ruling, err = f.judge(ctx, gate.Call{
+	f.judged = gate.Call{
 		Tool: f.call.Tool, Caller: f.call.Caller, Time: now, Selector: request.Server, Tags: request.Tags,
 		Command: request.Command, Typed: request.Typed, Batch: request.Batch,
-	}, servers)
+	}
+	f.judged.Recent = f.engine.recent.before(f.judged, servers)
+	f.ruling, err = f.judge(ctx, f.judged, servers)
 	if err == nil && request.Command.Detach && f.ruling.Batch > 0 && f.ruling.Batch < len(servers) {
 		return fmt.Errorf("detach would run this on all %d servers at once, but it must go %d at a time; "+
 			"leave detach out, or set batch to %[1]d", len(servers), f.ruling.Batch)

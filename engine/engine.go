@@ -31,6 +31,7 @@ type Engine struct {
 	outputs *output.Store
 	config  reloader
 	jobs    jobTable
+	recent  recentTable
 
 	trailMu sync.Mutex
 	trail   *audit.Store // nil until it has opened

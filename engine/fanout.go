@@ -20,6 +20,7 @@ type fanOut struct {
 	request   Request
 	id, jobID string // for the audit trail, and for whatever outlasts the call
 	deadline  time.Time
+	judged    gate.Call
 	ruling    *gate.Ruling
 
 	progress *progress

@@ -5,7 +5,7 @@ hints:
     when: {tool: [exec], effect: [read]}
     call: {command: {text: script}}
     carry: [cwd, sudo, container]
-    fallback: true
+    priority: -30
     match:
       - {command: uname -r, call: {command: uname -r}}
       - {command: 'id -u | grep -c "0"', cwd: /srv, sudo: true, call: {command: 'id -u | grep -c "0"', cwd: /srv, sudo: true}}

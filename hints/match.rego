@@ -1,74 +1,101 @@
 # METADATA
 # description: |
-#   Matches hint rules against a call and fills in the call that each one suggests. A candidate pairs a rule with
-#   a command that it was looked up by, or with no command if the rule is about the call as a whole.
+#   Decides whether one hint rule matches. The input is the rule, and facts about the call and about the command
+#   that the rule was looked up by, if any. engine/gate/hintfacts.go lists them.
 package postern.hints
 
 # METADATA
 # entrypoint: true
-matches := [{"candidate": i, "arguments": object.union_n([arguments, candidate.rule.fixed, filled])} |
-	some i, candidate in input.candidates
-	candidate.rule.calls[input.tool][input.effect]
-	every name, wanted in candidate.rule.when {
-		_holds(name, wanted, candidate)
-	}
+default matches := false
 
+matches if {
 	# A suggestion that dropped stdin or sudo would do something else.
-	arguments := _arguments(candidate)
-	object.remove(arguments, candidate.rule.carry) == {}
+	every name in input.arguments {
+		name in input.rule.accepts
+	}
+	every name, wanted in input.rule.when {
+		_holds(name, wanted)
+	}
+}
 
-	filled := {name: _value(kind, which, number, candidate) | some name, [kind, which, number] in candidate.rule.sources}
-	object.remove(candidate.rule.required, filled) == {}
-]
+_holds("tool", wanted) if input.tool in wanted
 
-# Text that is passed on whole keeps its own sudo.
-_arguments(candidate) := object.union(input.arguments, {"sudo": true}) if {
-	"sudo" in candidate.command.via
-	not candidate.rule.sources.command[1] == "script"
-} else := input.arguments
+_holds("effect", wanted) if input.effect in wanted
 
-_holds("entry", wanted, candidate) if candidate.command.entry in wanted
+_holds("minEarlierServers", wanted) if input.earlier_servers >= wanted
 
-_holds("program", wanted, candidate) if candidate.command.program in wanted
+_holds("beside", wanted) if _any_fits(wanted, input.programs)
 
-_holds("options", wanted, candidate) if {
+_holds("notBeside", wanted) if not _any_fits(wanted, _programs)
+
+_holds("entry", wanted) if input.command.entry in wanted
+
+_holds("program", wanted) if input.command.program in wanted
+
+_holds("options", wanted) if {
 	every name, state in wanted {
-		_option_is(state, [option.value | some option in candidate.command.options; option.name == name])
+		_option_is(state, [option[1] | some option in input.command.options; option[0] == name])
 	}
 }
 
-_holds("onlyOptions", wanted, candidate) if {
-	every option in candidate.command.options {
-		option.name in wanted
+_holds("onlyOptions", wanted) if {
+	every option in input.command.options {
+		option[0] in wanted
 	}
 }
 
-_holds("operands", wanted, candidate) if _any_fits(wanted, candidate.command.operands)
+_holds("operands", wanted) if _any_fits(wanted, input.command.operands)
 
-_holds("minOperands", wanted, candidate) if count(candidate.command.operands) >= wanted
+_holds("notOperands", wanted) if not _any_fits(wanted, input.command.operands)
 
-_holds("maxOperands", wanted, candidate) if count(candidate.command.operands) <= wanted
+_holds("minOperands", wanted) if count(input.command.operands) >= wanted
 
-_holds("via", wanted, candidate) if _any_fits(wanted, candidate.command.via)
+_holds("maxOperands", wanted) if count(input.command.operands) <= wanted
 
-_holds("onlyVia", wanted, candidate) if {
-	every wrapper in candidate.command.via {
+_holds("via", wanted) if _any_fits(wanted, input.command.via)
+
+_holds("onlyVia", wanted) if {
+	every wrapper in input.command.via {
 		wrapper in wanted
 	}
 }
 
-_holds("redirect", wanted, candidate) if {
-	some redirect in candidate.command.redirects
-	redirect.op in wanted
+_holds("redirect", wanted) if {
+	some redirect in input.command.redirects
+	redirect in wanted
 }
 
-_holds("background", wanted, candidate) if candidate.command.background == wanted
+_holds("output", wanted) if input.command.output in wanted
 
-_holds("inLoop", wanted, candidate) if candidate.command.in_loop == wanted
+_holds("background", wanted) if input.command.background == wanted
 
-_holds("first", wanted, candidate) if candidate.first == wanted
+_holds("inLoop", wanted) if input.command.in_loop == wanted
 
-_holds("alone", wanted, candidate) if candidate.alone == wanted
+_holds("prolongsLoop", wanted) if input.command.prolongs_loop == wanted
+
+_holds("first", wanted) if input.command.first == wanted
+
+_holds("alone", wanted) if input.command.alone == wanted
+
+# It runs on this host, as the account or as root, and nothing around it changes what it acts on.
+_holds("here", true) if {
+	every wrapper in input.command.via {
+		wrapper in {
+			"bash", "command", "dash", "env", "eval", "exec", "ionice", "nice", "nohup", "setsid", "sh", "stdbuf",
+			"sudo", "time", "timeout", "watch",
+		}
+	}
+	every option in input.command.via_options {
+		not option in {"env -C", "sudo -D", "sudo -R", "sudo -g", "sudo -i", "sudo -u"}
+	}
+	every variable in input.command.variables {
+		strings.any_prefix_match(variable, ["COLUMNS", "LANG", "LC_", "NO_COLOR", "PAGER", "SYSTEMD_", "TERM"])
+	}
+}
+
+default _programs := []
+
+_programs := input.programs
 
 _option_is(true, values) if values != []
 
@@ -84,35 +111,3 @@ _any_fits(patterns, values) if {
 	some value in values
 	glob.match(pattern, null, value)
 }
-
-_value("text", which, false, candidate) := candidate.text[which]
-
-_value("redirect", which, false, candidate) := last.target if {
-	last := _last([redirect | some redirect in candidate.command.redirects; redirect.op in which])
-	last.known
-}
-
-_value("word", which, number, candidate) := _word(number, candidate.command.words[which], candidate.command)
-
-_value("operand", which, number, candidate) := _word(number, candidate.command.operands[which], candidate.command)
-
-_value("operand", -1, number, candidate) := _word(number, _last(candidate.command.operands), candidate.command)
-
-_value("wrapperOperand", which, number, candidate) := _word(number, wrapper.operands[which], wrapper) if {
-	wrapper := candidate.wrapper
-}
-
-_value("option", which, number, candidate) := _word(number, last.value, candidate.command) if {
-	last := _last([option | some option in candidate.command.options; option.name == which])
-}
-
-# A command with a word that is not known has no values to pass on.
-_word(false, text, command) := text if command.unknown == []
-
-_word(true, text, command) := to_number(text) if {
-	command.unknown == []
-	trim(text, "0123456789") == ""
-	json.is_valid(text)
-}
-
-_last(values) := values[count(values) - 1]

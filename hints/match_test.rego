@@ -1,34 +1,42 @@
 package postern.hints_test
 
-import data.postern.fixture_test as fixture
 import data.postern.hints
 
-_suggested(rule, candidate, call) := [match.arguments | some match in matches] if {
-	given := object.union({"tool": "exec", "effect": "read", "arguments": {}}, call)
-	matches := hints.matches with input as object.union(given, {"candidates": [object.union(candidate, {"rule": rule})]})
+_command := {
+	"entry": "tail", "program": "tail", "options": [["-n", "5"]], "operands": ["app.log"],
+	"via": [], "via_options": [], "variables": [], "output": "shown",
 }
 
-test_a_read_is_pointed_to_inspect[name] if {
-	some name, [call, want] in {
-		"a read": [{}, [{"command": "id"}]],
-		"with an argument to carry": [{"arguments": {"cwd": "/srv"}}, [{"command": "id", "cwd": "/srv"}]],
-		"with one that inspect lacks": [{"arguments": {"stdin": "x"}}, []],
-		"a change": [{"effect": "change"}, []],
-		"already inspect": [{"tool": "inspect"}, []],
+_matches(when, arguments, command) := matches if {
+	matches := hints.matches with input as {
+		"tool": "exec", "effect": "read", "arguments": arguments,
+		"command": object.union(_command, command), "rule": {"when": when, "accepts": ["sudo"]},
 	}
-	_suggested(fixture.hint("exec-of-a-read"), {"text": {"script": "id"}}, call) == want
 }
 
-test_a_call_is_filled_in_from_the_command[name] if {
-	rule := {
-		"calls": {"exec": {"read": true}}, "when": {"program": ["cat"]}, "carry": ["sudo"],
-		"fixed": {"action": "read"}, "sources": {"path": ["operand", 0, false]}, "required": {"path": true},
+test_every_condition_must_hold[name] if {
+	some name, [when, want] in {
+		"all hold": [{"tool": ["exec"], "operands": ["*.log"], "options": {"-n": ["5"], "-c": false}}, true],
+		"one fails": [{"tool": ["exec"], "effect": ["change"]}, false],
+		"another option": [{"onlyOptions": ["-f"]}, false],
+		"no such program beside it": [{"beside": ["sleep"]}, false],
+		"none that must not be": [{"notBeside": ["wait"]}, true],
+		"a condition that does not exist": [{"colour": true}, false],
 	}
+	_matches(when, [], {}) == want
+}
+
+test_no_argument_is_dropped if {
+	_matches({}, ["sudo"], {})
+	_matches({}, ["sudo", "stdin"], {}) == false
+}
+
+test_here_sees_through_harmless_wrappers_only[name] if {
 	some name, [command, want] in {
-		"an operand": [fixture.script("cat /srv/a").shell.commands[0], [{"action": "read", "path": "/srv/a"}]],
-		"sudo": [fixture.script("sudo cat /srv/a").shell.commands[1], [{"action": "read", "path": "/srv/a", "sudo": true}]],
-		"another program": [fixture.script("sudo cat /srv/a").shell.commands[0], []],
-		"an unknown word": [fixture.script("cat /srv/$x").shell.commands[0], []],
+		"sudo and timeout": [{"via": ["sudo", "timeout"], "via_options": ["sudo -n"], "variables": ["LC_ALL"]}, true],
+		"another host": [{"via": ["ssh"]}, false],
+		"another account": [{"via": ["sudo"], "via_options": ["sudo -u"]}, false],
+		"another daemon": [{"variables": ["DOCKER_HOST"]}, false],
 	}
-	_suggested(rule, {"command": command}, {}) == want
+	_matches({"here": true}, [], command) == want
 }

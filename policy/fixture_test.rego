@@ -14,8 +14,6 @@ allow(text) := data.testdata.allow[text]
 
 deny(text) := data.testdata.deny[text]
 
-hint(name) := data.testdata.hint[name]
-
 call := {
 	"typed": [], "cwd": "", "container": "", "env": [],
 	"stdin": false, "sudo": false, "pty": false, "detach": false,

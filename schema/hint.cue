@@ -9,18 +9,26 @@ package schema
 #HintEffect:   "read" | "change" | "destructive" | "wipe"
 #HintArgument: =~"^[a-z_]+$" @want("the name of one of the tool's arguments")
 
+#HintCarried: [..."cwd" | "sudo" | "container" | "stdin" | "env" | "pty" | "fresh" | "detach"]
+
 #Hint: {
 	// The better tool, and one sentence of why.
-	tool!: "inspect" | "exec" | "job" | "logs" | "health" | "service" | "files" | "write" | "transfer" | "db"
+	tool!: "same" | "inspect" | "exec" | "job" | "logs" | "health" | "service" | "files" | "write" | "transfer" | "db"
 	why!:  #HintText
 	when!: #HintConditions
 	// The suggested call's arguments. The selection of servers is added.
 	call!: {[#HintArgument]: string | int | bool | #HintSource}
 	// The arguments of the agent's call that the tool takes too. With any other, the rule does not match.
-	carry?: [..."cwd" | "sudo" | "container" | "stdin" | "env" | "pty" | "fresh" | "detach"]
+	carry?: #HintCarried
+	// Those that make no difference to what the command does.
+	ignore?: #HintCarried
 	// The arguments that follow the tool's name in a tool: entry, to judge the suggestion by.
 	judgedAs?: [...#HintArgument]
-	// Shown only if no other hint is.
+	// The command that the typed call stands for, with {argument} as a word. By default, the agent's own.
+	standsFor?: #HintText
+	// Hints with a higher one come first. The default is 0.
+	priority?: int
+	// Shown only if no hint comes before it.
 	fallback?: bool
 
 	match!: [...#HintExample & {call!: _}]
@@ -31,6 +39,7 @@ package schema
 #HintConditions: {
 	tool?: [..."exec" | "inspect"]
 	effect?: [...#HintEffect]
+	minEarlierServers?: int & >=1
 
 	// A rule with any of the conditions below needs one of these four, by which it is looked up.
 	entry?:      #HintTexts
@@ -40,28 +49,42 @@ package schema
 
 	// By the option's first spelling in the catalogue: present, absent, or with a value that fits a pattern.
 	options?: {[string]: bool | #HintTexts}
-	onlyOptions?: #HintTexts
-	operands?:    #HintTexts
-	minOperands?: int & >=0
-	maxOperands?: int & >=0
-	via?:         #HintTexts
-	onlyVia?:     #HintTexts
-	inLoop?:      bool
-	first?:       bool
-	alone?:       bool
+	onlyOptions?:  #HintTexts
+	operands?:     #HintTexts
+	minOperands?:  int & >=0
+	maxOperands?:  int & >=0
+	via?:          #HintTexts
+	onlyVia?:      #HintTexts
+	inLoop?:       bool
+	first?:        bool
+	alone?:        bool
+	here?:         true
+	prolongsLoop?: bool
+	notOperands?:  #HintTexts
+	beside?:       #HintTexts
+	notBeside?:    #HintTexts
+	output?: [..."shown" | "filtered" | "used"]
 }
 
-// Where a value comes from. Give one of the first six.
+// Where a value comes from. Give one of these.
 #HintSource: {
-	text?:           "script" | "command" | "rest"
+	#HintPlace
+	firstOf?: [...string | int | #HintPlace]
+	join?: [...string | #HintPlace]
+	optional?: bool
+}
+
+#HintPlace: {
+	text?:           "script" | "command" | "rest" | "foreground"
 	word?:           int & >=0
 	operand?:        int & >=-1
 	wrapperOperand?: int & >=0
 	option?:         #HintText
 	redirect?:       #HintTexts
+	piped?:          "grep" | "lines"
+	recent?:         "servers" | "job"
 
-	number?:   bool
-	optional?: bool
+	number?: bool
 }
 
 #HintExample: {
@@ -72,6 +95,9 @@ package schema
 	container?: string
 	stdin?:     string
 	env?: [...string]
+	// The servers that were sent the command before, and the job that the agent left running.
+	earlier?: [...string]
+	job?: string
 	// The arguments that the suggested call must have, less the server.
 	call?: {[#HintArgument]: _}
 }

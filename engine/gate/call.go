@@ -34,6 +34,7 @@ type Call struct {
 	// The selection as the caller wrote it, for hints to repeat. Without it they list the servers' names.
 	Selector string
 	Tags     []string
+	Recent   Recent
 }
 
 // Typed describes a call to a tool that builds its own command. The Command's Script, Stdin and Env are then
@@ -114,13 +115,7 @@ func (c *Command) settingOn(server *registry.Server) setting {
 	if c.Container != "" {
 		return setting{dialect: shell.DialectSh, cwd: c.Cwd, moved: c.Cwd != ""}
 	}
-	cwd := c.Cwd
-	switch {
-	case cwd == "":
-		cwd = server.Cwd
-	case server.Cwd != "" && cwd[0] != '/' && cwd[0] != '~':
-		cwd = strings.TrimSuffix(server.Cwd, "/") + "/" + cwd
-	}
+	cwd := within(server.Cwd, c.Cwd)
 	s := setting{dialect: server.Shell, cwd: cwd, moved: cwd != server.Cwd}
 	if len(server.Env) > 0 {
 		for _, name := range slices.Sorted(maps.Keys(server.Env)) {
@@ -128,6 +123,17 @@ func (c *Command) settingOn(server *registry.Server) setting {
 		}
 	}
 	return s
+}
+
+// within counts a directory from another. Either may be empty.
+func within(base, dir string) string {
+	switch {
+	case dir == "":
+		return base
+	case base != "" && dir[0] != '/' && dir[0] != '~':
+		return strings.TrimSuffix(base, "/") + "/" + dir
+	}
+	return dir
 }
 
 func (s setting) variables() []string {

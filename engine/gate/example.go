@@ -23,27 +23,41 @@ func (g *Gate) TryHint(ctx context.Context, rule *HintRule) error {
 }
 
 func (g *Gate) tryHint(ctx context.Context, rule *HintRule, example HintExample, mustMatch bool) error {
-	h, err := g.hear(ctx, example.AsCall(), plainServer())
-	if err != nil {
-		return err
-	}
-	defer h.close()
-	suggestions, err := h.matchHints(slices.DeleteFunc(h.candidates(), func(c candidate) bool { return c.rule != rule }))
+	s, err := g.suggestionFor(ctx, rule, example)
 	switch {
 	case err != nil:
 		return err
-	case len(suggestions) == 0 && mustMatch:
+	case s == nil && mustMatch:
 		return fmt.Errorf("%q does not match", example.Command)
-	case len(suggestions) == 0:
+	case s == nil:
 		return nil
 	case !mustMatch:
 		return fmt.Errorf("%q matches", example.Command)
 	}
-	got, _ := json.Marshal(suggestions[0].arguments)
+	got, _ := json.Marshal(s.arguments)
 	if want, _ := json.Marshal(example.Call); string(got) != string(want) {
 		return fmt.Errorf("%q gives the call %s, not %s", example.Command, got, want)
 	}
 	return nil
+}
+
+func (g *Gate) suggestionFor(ctx context.Context, rule *HintRule, example HintExample) (*suggestion, error) {
+	call := example.AsCall()
+	call.Recent = Recent{Servers: example.Earlier, Job: example.Job}
+	h, err := g.hear(ctx, call, plainServer())
+	if err != nil {
+		return nil, err
+	}
+	defer h.close()
+	for _, c := range h.candidates() {
+		if c.rule != rule {
+			continue
+		}
+		if s, err := h.match(c); s != nil || err != nil {
+			return s, err
+		}
+	}
+	return nil, nil
 }
 
 // TryExample checks that a catalogue entry's example has the effect that it claims.

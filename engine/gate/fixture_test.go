@@ -28,7 +28,7 @@ func TestRegoFixtures(t *testing.T) {
 		t.Fatal(tests, err)
 	}
 	lines := map[string][]string{}
-	use := regexp.MustCompile(`fixture\.(actions|script|allow|deny|hint)\(("(?:[^"\\]|\\.)*")\)`)
+	use := regexp.MustCompile(`fixture\.(actions|script|allow|deny)\(("(?:[^"\\]|\\.)*")\)`)
 	for _, path := range tests {
 		source, err := os.ReadFile(path)
 		if err != nil {
@@ -65,8 +65,6 @@ func (g *Gate) fixture(kind, literal string) ([]byte, error) {
 	}
 	var term *ast.Term
 	switch kind {
-	case "hint":
-		term = g.hints.all[slices.IndexFunc(g.hints.all, func(rule *HintRule) bool { return rule.Name == script })].term
 	case "allow":
 		term, err = g.entryTerm(script, (*entry).allowTerm)
 	case "deny":

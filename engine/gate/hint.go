@@ -1,11 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 )
@@ -18,246 +17,157 @@ type Hint struct {
 	Example string `json:"example"` // a ready call: the tool's name, then a JSON object in parentheses
 }
 
+// Recent is what the caller did before a call. Only hints depend on it.
+type Recent struct {
+	Servers []string // others that were sent the same command lately, oldest first
+	Job     string   // the last job that it left running on the selected servers
+	Heard   []string // the rules that it has been told enough of for now
+}
+
 // Hints must leave most of a result's room to its output, and cost little on a huge script.
 const (
-	maxHints          = 3
+	maxHints          = 2
 	maxHintExample    = 1000
 	maxHintCandidates = 200
+	maxHintsJudged    = 6
 )
 
-// candidate pairs a rule with the index of a command that it might match, or -1 for the whole call.
+// candidate pairs a rule with something that it might match.
 type candidate struct {
 	rule    *HintRule
-	command int
+	subject *subject
 }
 
-// suggestion is a rule that matched, with the arguments that it filled in.
-type suggestion struct {
-	rule      *HintRule
-	arguments map[string]any
-}
-
-// suggest gives the hints whose calls the policy would let through on every selected server.
-func (h *hearing) suggest() ([]Hint, error) {
+// suggest gives the most useful hints whose calls the policy would let through on every selected server.
+func (h *hearing) suggest(ruling *Ruling) ([]Hint, error) {
 	if h.call.Typed != nil {
 		return nil, nil
 	}
-	suggestions, err := h.matchHints(h.candidates())
-	if err != nil {
-		return nil, err
-	}
+	refused := slices.ContainsFunc(ruling.Decisions, func(d Decision) bool { return d.Verdict != Allow })
 	var hints []Hint
-	for _, fallbacks := range []bool{false, true} {
-		for _, s := range suggestions {
-			if s.rule.Fallback != fallbacks || len(hints) == maxHints {
-				continue
-			}
-			example := h.example(s)
-			if len(example) > maxHintExample || slices.ContainsFunc(hints, func(hint Hint) bool { return hint.Example == example }) {
-				continue
-			}
-			if ok, err := h.wouldPass(s); err != nil {
-				return nil, err
-			} else if ok {
-				hints = append(hints, Hint{Rule: s.rule.Name, Tool: s.rule.Tool, Why: s.rule.Why, Example: example})
-			}
-		}
-		if len(hints) > 0 {
+	var tried []candidate
+	for _, c := range h.candidates() {
+		if len(hints) == maxHints || len(tried) == maxHintsJudged {
 			break
+		}
+		if c.rule.Fallback && len(hints) > 0 || !refused && slices.Contains(h.call.Recent.Heard, c.rule.Name) || c.repeats(tried) {
+			continue
+		}
+		s, err := h.match(c)
+		if err != nil {
+			return nil, err
+		}
+		if s == nil {
+			continue
+		}
+		tried = append(tried, c)
+		example := h.example(s)
+		if len(example) > maxHintExample || slices.ContainsFunc(hints, func(hint Hint) bool { return hint.Example == example }) {
+			continue
+		}
+		if ok, err := h.wouldPass(s); err != nil {
+			return nil, err
+		} else if ok {
+			hints = append(hints, Hint{Rule: c.rule.Name, Tool: s.tool, Why: c.rule.Why, Example: example})
 		}
 	}
 	return hints, nil
 }
 
+// repeats reports whether the rule has matched already, or another has sent the same command to the same typed tool.
+func (c candidate) repeats(tried []candidate) bool {
+	return slices.ContainsFunc(tried, func(earlier candidate) bool {
+		return earlier.rule == c.rule || earlier.subject == c.subject && earlier.rule.Tool == c.rule.Tool && c.rule.isTyped()
+	})
+}
+
+// candidates come in the order of their rules' priority, and then of the script.
 func (h *hearing) candidates() []candidate {
 	index, r := h.gate.hints, h.parties[0].reading
 	var found []candidate
-	for _, rule := range index.rules[lookup{"call", h.call.Tool + " " + r.effect}] {
-		found = append(found, candidate{rule, -1})
+	add := func(command int, lookups ...lookup) {
+		var about *subject
+		for _, under := range lookups {
+			for _, rule := range index.rules[under] {
+				if about == nil {
+					about = &subject{analysed: r.analysed, call: &h.call, parties: h.parties, index: command}
+				}
+				found = append(found, candidate{rule, about})
+			}
+		}
 	}
 	for i := 0; i < len(r.Commands) && len(found) < maxHintCandidates; i++ {
 		command := &r.Commands[i]
-		lookups := []lookup{{"entry", command.Entry}, {"program", command.Program}}
+		lookups := append(make([]lookup, 0, 4), lookup{"entry", command.Entry}, lookup{"program", command.Program})
 		for _, redirect := range command.Redirects {
 			lookups = append(lookups, lookup{"redirect", redirect.Op})
 		}
 		if command.Background {
 			lookups = append(lookups, lookup{condition: "background"})
 		}
-		for _, under := range lookups {
-			for _, rule := range index.rules[under] {
-				if !slices.Contains(found, candidate{rule, i}) {
-					found = append(found, candidate{rule, i})
-				}
-			}
-		}
+		add(i, lookups...)
 	}
+	add(-1, lookup{"call", h.call.Tool + " " + r.effect})
+	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(b.rule.Priority, a.rule.Priority) })
 	return found
 }
 
-// matchHints gives the first match of each rule.
-func (h *hearing) matchHints(candidates []candidate) ([]suggestion, error) {
-	if len(candidates) == 0 {
-		return nil, nil
-	}
-	r := h.parties[0].reading
-	answer, err := h.ask(h.gate.rules.hints, object(
-		text("tool", h.call.Tool), text("effect", r.effect), argumentsField(&h.judged),
-		list("candidates", candidates, r.candidateBuilder()),
-	))
+// match returns the call that a candidate suggests, or nil.
+func (h *hearing) match(c candidate) (*suggestion, error) {
+	facts, err := json.Marshal(c.subject.facts(c.rule, h.parties[0].reading.effect))
 	if err != nil {
 		return nil, err
 	}
-	matches, ok := answer.Value.(*ast.Array)
+	matches, known := c.rule.answers.get(facts)
+	if !known {
+		input, err := c.rule.input(facts)
+		if err != nil {
+			return nil, err
+		}
+		answer, err := h.ask(h.gate.rules.hints, input)
+		if err != nil {
+			return nil, err
+		}
+		holds, ok := answer.Value.(ast.Boolean)
+		if !ok {
+			return nil, misshapen("whether a hint matches", answer)
+		}
+		matches = bool(holds)
+		c.rule.answers.keep(facts, matches)
+	}
+	if !matches {
+		return nil, nil
+	}
+	arguments, ok := c.subject.fill(c.rule)
 	if !ok {
-		return nil, misshapen("a list of hints", answer)
+		return nil, nil
 	}
-	var suggestions []suggestion
-	for i := range matches.Len() {
-		index, hasIndex := integer(matches.Elem(i).Get(key("candidate")))
-		filled, hasArguments := member[ast.Object](matches.Elem(i), "arguments")
-		if !hasIndex || !hasArguments || index < 0 || index >= len(candidates) {
-			return nil, misshapen("a hint", matches.Elem(i))
-		}
-		rule := candidates[index].rule
-		if slices.ContainsFunc(suggestions, func(s suggestion) bool { return s.rule == rule }) {
-			continue
-		}
-		decoded, err := ast.JSON(filled)
-		arguments, ok := decoded.(map[string]any)
-		if err != nil || !ok {
-			return nil, misshapen("a hint's arguments", matches.Elem(i))
-		}
-		suggestions = append(suggestions, suggestion{rule, arguments})
+	s := &suggestion{rule: c.rule, tool: c.rule.Tool, arguments: arguments}
+	if s.tool == sameTool {
+		s.tool = h.call.Tool
 	}
-	return suggestions, nil
-}
-
-// argumentsField has the arguments that the caller set, beside the command.
-func argumentsField(c *Command) field {
-	var set []field
-	for _, argument := range []struct{ name, value string }{{"cwd", c.Cwd}, {"container", c.Container}, {"stdin", c.Stdin}} {
-		if argument.value != "" {
-			set = append(set, text(argument.name, argument.value))
-		}
-	}
-	for i, on := range []bool{c.Sudo, c.PTY, c.Fresh, c.Detach} {
-		if on {
-			set = append(set, flag([]string{"sudo", "pty", "fresh", "detach"}[i], true))
-		}
-	}
-	if len(c.Env) > 0 {
-		set = append(set, texts("env", c.Env))
-	}
-	return has("arguments", object(set...))
-}
-
-// candidateBuilder describes each command once, however many rules look at it.
-func (a analysed) candidateBuilder() func(candidate) *ast.Term {
-	described := map[int][]field{}
-	return func(c candidate) *ast.Term {
-		if described[c.command] == nil {
-			described[c.command] = a.candidateFields(c.command)
-		}
-		return object(append(slices.Clip(described[c.command]), has("rule", c.rule.term))...)
-	}
-}
-
-func (a analysed) candidateFields(index int) []field {
-	if index < 0 {
-		return []field{has("text", object(text("script", a.script)))}
-	}
-	command := &a.Commands[index]
-	root, _ := a.root(index)
-	alone := root == 0 && !slices.ContainsFunc(a.Commands[1:], isOutermost)
-	pieces := []field{text("script", a.script)}
-	if !a.isInQuotes(index) {
-		pieces = append(pieces, text("command", a.source(command.Span)))
-	}
-	if rest := a.rest(index); rest != "" {
-		pieces = append(pieces, text("rest", rest))
-	}
-	fields := []field{
-		has("command", a.commandTerm(index)), has("text", object(pieces...)), flag("first", root == 0), flag("alone", alone),
-	}
-	if command.Parent >= 0 {
-		fields = append(fields, has("wrapper", a.commandTerm(command.Parent)))
-	}
-	return fields
-}
-
-// rest is the script from where an outermost command hands over: to the command that it wraps, or to what
-// follows it after && or ; or a new line. It is empty if there is no such place.
-func (a analysed) rest(index int) string {
-	command := &a.Commands[index]
-	if command.Parent >= 0 || index+1 == len(a.Commands) || strings.TrimSpace(a.script[:command.Span.Start]) != "" {
-		return ""
-	}
-	if next := &a.Commands[index+1]; next.Parent == index {
-		if a.isInQuotes(index + 1) {
-			return ""
-		}
-		return a.script[next.Span.Start:]
-	}
-	after := strings.TrimLeft(a.script[command.Span.End:], " \t")
-	for _, separator := range []string{"&&", ";", "\n"} {
-		if rest, ok := strings.CutPrefix(after, separator); ok {
-			return strings.TrimSpace(rest)
-		}
-	}
-	return ""
-}
-
-// wouldPass reports whether a suggestion meets no objection that makes it useless.
-// A tool that asks before a change is still the better tool, but a read that has
-// to be approved gains nothing.
-func (h *hearing) wouldPass(s suggestion) (bool, error) {
-	suggested := use{tool: s.rule.Tool, command: &h.judged}
-	if !runsShellText(s.rule.Tool) {
-		container, _ := s.arguments["container"].(string)
-		suggested.command = &Command{Sudo: s.arguments["sudo"] == true, Container: container}
-		suggested.typed = []string{s.rule.Tool}
-		for _, name := range s.rule.JudgedAs {
-			if value, ok := s.arguments[name]; ok {
-				suggested.typed = append(suggested.typed, fmt.Sprint(value))
-			}
-		}
-	}
-	raised, err := h.gather(suggested)
-	for i, against := range raised {
-		if against.denied || against.asked && h.parties[i].reading.effect == EffectRead {
-			return false, nil
-		}
-	}
-	return err == nil, err
+	return s, nil
 }
 
 // example writes a suggestion as a call, with the selection first.
-func (h *hearing) example(s suggestion) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	separator := "{"
-	write := func(name string, value any) {
-		out.WriteString(separator + `"` + name + `":`)
-		_ = encoder.Encode(value) // The values came from JSON, and a Builder does not fail.
-		separator = ","
-	}
-	out.WriteString(s.rule.Tool + "(")
-	if h.call.Selector != "" {
-		write("server", h.call.Selector)
-	}
-	if len(h.call.Tags) > 0 {
-		write("tags", h.call.Tags)
-	} else if h.call.Selector == "" {
-		names := make([]string, len(h.parties))
-		for i, p := range h.parties {
-			names[i] = p.server.Name
+func (h *hearing) example(s *suggestion) string {
+	selection := map[string]any{}
+	switch {
+	case s.arguments["server"] != nil:
+		selection["server"] = s.arguments["server"]
+	case h.call.Selector != "":
+		selection["server"] = h.call.Selector
+	case len(h.call.Tags) == 0:
+		names := h.parties[0].server.Name
+		for _, p := range h.parties[1:min(len(h.parties), maxHintExample)] {
+			names += "," + p.server.Name
 		}
-		write("server", strings.Join(names, ","))
+		selection["server"] = names
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.arguments)) {
-		write(name, s.arguments[name])
+	if len(h.call.Tags) > 0 && s.arguments["server"] == nil {
+		selection["tags"] = h.call.Tags
 	}
-	return strings.ReplaceAll(out.String(), "\n", "") + "})"
+	rest := maps.Clone(s.arguments)
+	delete(rest, "server")
+	return s.tool + "(" + joinObjects(selection, rest) + ")"
 }

@@ -62,7 +62,8 @@ func TestAReadIsPointedToInspect(t *testing.T) {
 		deny contains "no" if { input.tool == "inspect"; input.server.name == "dev2" }`)
 	g.expectHints(t, "ro", Request{Command: "echo \"<a>\" &&\n\tid", Cwd: "/x", Sudo: true, Container: "db"}.AsCall(),
 		`inspect({"server":"ro","command":"echo \"<a>\" &&\n\tid","container":"db","cwd":"/x","sudo":true})`)
-	g.expectHints(t, "prod,ro", exec("sudo id"), `inspect({"server":"prod,ro","command":"sudo id"})`)
+	g.expectHints(t, "prod,ro", exec("sudo id"),
+		`exec({"server":"prod,ro","command":"id","sudo":true}) inspect({"server":"prod,ro","command":"sudo id"})`)
 
 	selected := exec("id")
 	selected.Selector, selected.Tags = "prod*", []string{"eu"}
@@ -85,7 +86,8 @@ func TestARefusalCarriesAHintOnlyToAToolThatWouldPass(t *testing.T) {
 	g.expectHints(t, "ops", exec("sudo systemctl restart nginx"), "")
 	g.expectHints(t, "ops", exec("systemctl restart app"), "")
 	g.expectHints(t, "ro", exec("systemctl restart nginx"), "")
-	g.expectHints(t, "ro", exec("tail -n 9 /var/log/a.log"), `logs({"server":"ro","kind":"file","lines":9,"target":"/var/log/a.log"})`)
+	g.expectHints(t, "ro", exec("tail -n 9 /var/log/a.log"),
+		`logs({"server":"ro","kind":"file","lines":9,"target":"/var/log/a.log"}) inspect({"server":"ro","command":"tail -n 9 /var/log/a.log"})`)
 }
 
 func TestBadHintsDoNotLoad(t *testing.T) {

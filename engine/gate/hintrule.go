@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,26 +17,38 @@ import (
 
 // HintRule is a rule from hints/ or from the operator's folders. schema/hint.cue describes its fields.
 type HintRule struct {
-	Name     string         `json:"-"        yaml:"-"`
-	File     string         `json:"-"        yaml:"-"`
-	Builtin  bool           `json:"-"        yaml:"-"`
-	Tool     string         `json:"tool"`
-	Why      string         `json:"why"`
-	When     map[string]any `json:"when"`
-	Call     map[string]any `json:"call"`
-	Carry    []string       `json:"carry"`
-	JudgedAs []string       `json:"judgedAs" yaml:"judgedAs"`
-	Fallback bool           `json:"fallback"`
-	Match    []HintExample  `json:"match"`
-	NoMatch  []HintExample  `json:"noMatch"  yaml:"noMatch"`
+	Name      string         `json:"-"        yaml:"-"`
+	File      string         `json:"-"        yaml:"-"`
+	Builtin   bool           `json:"-"        yaml:"-"`
+	Tool      string         `json:"tool"`
+	Why       string         `json:"why"`
+	When      map[string]any `json:"when"`
+	Call      map[string]any `json:"call"`
+	Carry     []string       `json:"carry"`
+	JudgedAs  []string       `json:"judgedAs" yaml:"judgedAs"`
+	Ignore    []string       `json:"ignore"`
+	StandsFor string         `json:"standsFor" yaml:"standsFor"`
+	Priority  int            `json:"priority"`
+	Fallback  bool           `json:"fallback"`
+	Match     []HintExample  `json:"match"`
+	NoMatch   []HintExample  `json:"noMatch"  yaml:"noMatch"`
 
-	term *ast.Term // what hints/match.rego reads
+	values  map[string]hintValue // Call, decoded
+	named   []string             // the programs that its conditions ask after
+	answers memo[bool]
 }
+
+// sameTool, as a rule's tool, is whichever of exec and inspect the caller used.
+const sameTool = "same"
+
+func (r *HintRule) isTyped() bool { return r.Tool != sameTool && !runsShellText(r.Tool) }
 
 // HintExample is a call that a rule must or must not match.
 type HintExample struct {
 	Request `yaml:",inline"`
-	Call    map[string]any `json:"call"` // for a match, the suggested arguments less the server
+	Call    map[string]any `json:"call"`    // for a match, the suggested arguments less the server
+	Earlier []string       `json:"earlier"` // servers that were sent the command before
+	Job     string         `json:"job"`     // that the caller left running
 }
 
 type hintFile struct {
@@ -115,7 +128,7 @@ func (r *HintRule) problems() (found []string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Call)) {
 		if from, ok := r.Call[name].(map[string]any); ok && len(without(from, "number", "optional")) != 1 {
-			found = append(found, "call."+name+" needs one of text, word, operand, wrapperOperand, option and redirect")
+			found = append(found, "call."+name+" needs one of text, word, operand, wrapperOperand, option, redirect, piped, recent, firstOf and join")
 		}
 	}
 	for _, name := range r.JudgedAs {
@@ -132,12 +145,14 @@ func without(fields map[string]any, names ...string) map[string]any {
 	return rest
 }
 
-func (r *HintRule) isAboutACommand() bool { return len(without(r.When, "tool", "effect")) > 0 }
+func (r *HintRule) isAboutACommand() bool {
+	return len(without(r.When, "tool", "effect", "minEarlierServers")) > 0
+}
 
 // lookups are the values of the rule's most telling condition.
 func (r *HintRule) lookups() (found []lookup) {
 	for _, condition := range []string{"entry", "program", "redirect"} {
-		for _, value := range r.values(condition) {
+		for _, value := range r.listed(condition) {
 			found = append(found, lookup{condition, value})
 		}
 		if found != nil {
@@ -157,14 +172,14 @@ func (r *HintRule) lookups() (found []lookup) {
 	return found
 }
 
-func (r *HintRule) tools() []string { return r.values("tool", "exec", "inspect") }
+func (r *HintRule) tools() []string { return r.listed("tool", "exec", "inspect") }
 
 func (r *HintRule) effects() []string {
-	return r.values("effect", EffectRead, EffectChange, EffectDestructive, EffectWipe)
+	return r.listed("effect", EffectRead, EffectChange, EffectDestructive, EffectWipe)
 }
 
-// values lists what a condition accepts.
-func (r *HintRule) values(condition string, otherwise ...string) []string {
+// listed is what a condition accepts.
+func (r *HintRule) listed(condition string, otherwise ...string) []string {
 	listed, ok := r.When[condition].([]any)
 	if !ok {
 		return otherwise
@@ -177,11 +192,14 @@ func (r *HintRule) values(condition string, otherwise ...string) []string {
 }
 
 func (x *hintIndex) add(rule *HintRule) error {
-	prepared, err := ast.InterfaceToValue(rule.prepared())
+	call, err := json.Marshal(rule.Call)
+	if err == nil {
+		err = json.Unmarshal(call, &rule.values)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: hint %s: %w", rule.File, rule.Name, err)
 	}
-	rule.term = ast.NewTerm(prepared)
+	rule.named = append(rule.listed("beside"), rule.listed("notBeside")...)
 	x.all = append(x.all, rule)
 	for _, under := range rule.lookups() {
 		x.rules[under] = append(x.rules[under], rule)
@@ -189,31 +207,12 @@ func (x *hintIndex) add(rule *HintRule) error {
 	return nil
 }
 
-// prepared is the rule with its defaults filled in and its values sorted by kind, so that matching need not.
-func (r *HintRule) prepared() map[string]any {
-	fixed, sources, required := map[string]any{}, map[string]any{}, map[string]any{}
-	for _, name := range slices.Sorted(maps.Keys(r.Call)) {
-		from, ok := r.Call[name].(map[string]any)
-		if !ok {
-			fixed[name] = r.Call[name]
-			continue
-		}
-		for kind, which := range without(from, "number", "optional") {
-			sources[name] = []any{kind, which, from["number"] == true}
-		}
-		if from["optional"] != true {
-			required[name] = true
-		}
+// input is what hints/match.rego reads: a candidate's facts, as JSON, and the rule.
+func (r *HintRule) input(facts []byte) (*ast.Term, error) {
+	input := map[string]any{"rule": map[string]any{"when": r.When, "accepts": slices.Concat(r.Carry, r.Ignore)}}
+	if err := json.Unmarshal(facts, &input); err != nil {
+		return nil, err
 	}
-	calls, effects := map[string]any{}, map[string]any{}
-	for _, effect := range r.effects() {
-		effects[effect] = true
-	}
-	for _, tool := range r.tools() {
-		calls[tool] = effects
-	}
-	return map[string]any{
-		"calls": calls, "when": without(r.When, "tool", "effect"),
-		"carry": append([]string{}, r.Carry...), "fixed": fixed, "sources": sources, "required": required,
-	}
+	value, err := ast.InterfaceToValue(input)
+	return ast.NewTerm(value), err
 }

@@ -68,7 +68,7 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 			}
 		}
 	}
-	if ruling.Hints, err = h.suggest(); err != nil {
+	if ruling.Hints, err = h.suggest(ruling); err != nil {
 		return nil, err
 	}
 	return ruling, nil

@@ -19,6 +19,7 @@ type reading struct {
 	effectsInput     *ast.Term
 	actions          field
 	changes, secrets field
+	exposes          bool  // there are secrets
 	shell            field // built only for entries and the operator's rules
 
 	// These describe the text that runs, which for a typed call is not the text that is judged.
@@ -86,6 +87,7 @@ func (h *hearing) grade(r *reading) error {
 		return misshapen("an effect, changes and secrets", summary)
 	}
 	r.effect, r.changes, r.secrets = effect, has("changes", ast.NewTerm(changes)), has("secrets", ast.NewTerm(secrets))
+	r.exposes = secrets.Len() > 0
 	return nil
 }
 

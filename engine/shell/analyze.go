@@ -71,6 +71,8 @@ type scope struct {
 	tested          bool // a failure here does not end the script, even under set -e
 	ownInput        bool // the command in hand redirects its standard input
 	inFunction      bool
+	captured        bool // inside a substitution
+	loopGoesOn      int  // in a loop's condition: 1 if the loop goes on when this succeeds, -1 if when it fails
 }
 
 // Analyze reports what the script would do. The error is a *SyntaxError, a limit that the script exceeds, or a

@@ -139,6 +139,7 @@ func (s scope) record(args []arg, assigns []Assign, span Span) int {
 	s.facts.Commands = append(s.facts.Commands, Command{
 		Words: words, Assigns: assigns, Redirects: s.redirects, Parent: s.parent, Via: s.via,
 		Pipeline: s.pipeline, Stage: s.stage, Background: s.background, InLoop: s.loops > 0, Span: span,
+		Captured: s.captured, ProlongsLoop: s.loopGoesOn > 0,
 	})
 	return len(s.facts.Commands) - 1
 }

@@ -75,6 +75,9 @@ type Command struct {
 	InLoop     bool
 	Function   bool // a call of a function that the script defines, whose commands are listed too
 	Span       Span
+
+	Captured     bool // it is in a substitution, which takes its output
+	ProlongsLoop bool // it is the condition of a loop that goes on for as long as it succeeds
 }
 
 // The kinds of Action.

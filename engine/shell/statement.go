@@ -58,6 +58,9 @@ func (s scope) stmt(stmt *syntax.Stmt) (out outcome) {
 		s.unsupported(stmt)
 	}
 	s.tested = s.tested || stmt.Negated
+	if stmt.Negated {
+		s.loopGoesOn = -s.loopGoesOn
+	}
 	switch {
 	case stmt.Background:
 		s.background, s.facts.Private = true, true
@@ -118,7 +121,11 @@ func (s scope) compound(cmd syntax.Command) {
 		s.ifClause(cmd)
 	case *syntax.WhileClause:
 		s.repeated(func(s scope) {
+			if s.loopGoesOn = 1; cmd.Until {
+				s.loopGoesOn = -1
+			}
 			s.condition(cmd.Cond)
+			s.loopGoesOn = 0
 			s.stmts(cmd.Do)
 		})
 	case *syntax.ForClause:

@@ -184,6 +184,7 @@ func (s scope) substitution(sub *syntax.CmdSubst, q quoting) []value {
 		s.unsupported(sub)
 	}
 	s.redirects, s.pipeline, s.stage, s.tested = nil, 0, 0, true
+	s.captured, s.loopGoesOn = true, 0
 	var out outcome
 	s.isolated(func() {
 		if sub.Backquotes && s.rereadBackquotes(sub, q) {
@@ -201,6 +202,7 @@ func (s scope) substitution(sub *syntax.CmdSubst, q quoting) []value {
 
 func (s scope) processSubstitution(sub *syntax.ProcSubst) {
 	s.redirects, s.pipeline, s.stage, s.tested = nil, 0, 0, true
+	s.captured, s.loopGoesOn = true, 0
 	s.facts.Private = true // nothing waits for it
 	switch sub.Op {
 	case syntax.CmdIn:

@@ -60,7 +60,11 @@ _containers-compose: &compose
     - {option: "-f=*:*|github.com/*|-|=-|=github.com/*|*/dev/*|*/proc/*|dev/*|proc/*", does: send, why: may fetch a Compose file}
   commands:
     ps: *any
-    logs: *any
+    logs:
+      does: read
+      anyArgs: true
+      options: -n|--tail= --since= --until= --index= --follow|-f -t|--timestamps --no-color --no-log-prefix
+      operands: text...
     ls: *any
     top, images, port, events, stats, version, volumes: *any
     config convert:
@@ -118,8 +122,8 @@ docker:
     - {option: -c, unless: -c=default|rootless, does: send, why: talks to another daemon}
   commands:
     ps: *any
-    logs: *any
-    inspect: *any
+    logs: {does: read, anyArgs: true, options: -n|--tail= --since= --until= -f|--follow -t|--timestamps --details, operands: text...}
+    inspect: {does: read, anyArgs: true, options: -f|--format= --type=, operands: text...}
     images: *any
     stats: *any
     info: *any

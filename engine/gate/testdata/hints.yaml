@@ -25,9 +25,10 @@ hints:
     call: {kind: file, target: {operand: -1}, lines: {option: -n, number: true, optional: true}}
     match:
       - {command: tail --lines=80 app.log, call: {kind: file, target: app.log, lines: 80}}
-      - {command: tail -n +5 /var/log/nginx/error, call: {kind: file, target: /var/log/nginx/error}}
+      - {command: tail /var/log/nginx/error, call: {kind: file, target: /var/log/nginx/error}}
     noMatch:
       - {command: tail -c 5 app.log}
+      - {command: tail -n +5 app.log}
       - {command: tail notes.txt}
 
   find-files:

@@ -1,0 +1,245 @@
+package gate
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"postern/engine/shell"
+)
+
+// hintValue says where one argument of a suggested call comes from. #HintSource in schema/hint.cue has the fields.
+type hintValue struct {
+	Literal any `json:"-"`
+
+	Text, Option, Piped, Recent   string
+	Word, Operand, WrapperOperand *int
+	Redirect                      []string
+	FirstOf, Join                 []hintValue
+
+	Number, Optional bool
+}
+
+func (v *hintValue) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte("{")) {
+		return json.Unmarshal(data, &v.Literal)
+	}
+	type fields hintValue
+	return json.Unmarshal(data, (*fields)(v))
+}
+
+// presence tells a value that the command lacks from one that it has but that cannot be passed on.
+type presence int
+
+const (
+	absent presence = iota
+	present
+	unusable
+)
+
+func ifAny(text string) (string, presence) {
+	if text == "" {
+		return "", absent
+	}
+	return text, present
+}
+
+// fill gives the suggested call's arguments, or false if one that it needs cannot be had.
+func (s *subject) fill(rule *HintRule) (map[string]any, bool) {
+	arguments := s.arguments(rule)
+	for name, value := range arguments {
+		if !slices.Contains(rule.Carry, name) {
+			delete(arguments, name)
+		} else if value == nil {
+			return nil, false
+		}
+	}
+	for name, from := range rule.values {
+		switch value, found := s.value(from); {
+		case found == present:
+			arguments[name] = value
+		case found == unusable || !from.Optional:
+			return nil, false
+		}
+	}
+	return arguments, true
+}
+
+func (s *subject) value(from hintValue) (any, presence) {
+	if from.Literal != nil {
+		return from.Literal, present
+	}
+	for _, choice := range from.FirstOf {
+		if value, found := s.value(choice); found != absent {
+			return value, found
+		}
+	}
+	text, found := s.text(from)
+	if found != present || !from.Number {
+		return text, found
+	}
+	number, err := strconv.ParseUint(text, 10, 31)
+	if err != nil {
+		return nil, unusable
+	}
+	return int(number), present
+}
+
+func (s *subject) text(from hintValue) (string, presence) {
+	switch {
+	case from.Join != nil:
+		var joined strings.Builder
+		for _, part := range from.Join {
+			value, found := s.value(part)
+			text, isText := value.(string)
+			if found != present || !isText {
+				return "", found &^ present
+			}
+			joined.WriteString(text)
+		}
+		return joined.String(), present
+	case from.Text == "script":
+		return s.script, present
+	case from.Recent == "job":
+		return ifAny(s.call.Recent.Job)
+	case from.Recent == "servers":
+		return ifAny(strings.Join(s.earlierAndNow(), ","))
+	case s.index < 0 || from.FirstOf != nil:
+		return "", absent
+	case from.Text == "command":
+		return ifAny(s.spelling(s.index))
+	case from.Text == "rest":
+		return ifAny(s.rest(s.index))
+	case from.Text == "foreground":
+		return ifAny(s.foreground(s.index))
+	case from.Piped == "grep":
+		return ifAny(s.output().grep)
+	case from.Piped == "lines":
+		return ifAny(s.output().lines)
+	}
+	return s.word(from)
+}
+
+func (s *subject) word(from hintValue) (string, presence) {
+	command := &s.Commands[s.index]
+	var words []shell.Word
+	place := -1
+	switch {
+	case from.Redirect != nil:
+		for _, redirect := range slices.Backward(command.Redirects) {
+			if slices.Contains(from.Redirect, redirect.Op) {
+				if !redirect.Target.Known {
+					return "", unusable
+				}
+				return redirect.Target.Text, present
+			}
+		}
+	case from.Word != nil:
+		words, place = command.Words, *from.Word
+	case from.Operand != nil:
+		words, place = command.Operands, *from.Operand
+	case from.WrapperOperand != nil && command.Parent >= 0:
+		command = &s.Commands[command.Parent]
+		words, place = command.Operands, *from.WrapperOperand
+	default:
+		for _, option := range command.Options {
+			if option.Name == from.Option {
+				words = append(words, option.Value)
+			}
+		}
+		if len(words) > 1 { // such as two units
+			return "", unusable
+		}
+	}
+	if place < 0 {
+		place = len(words) - 1
+	}
+	switch {
+	case !allKnown(command.Words): // that word could be any number of others
+		return "", unusable
+	case place < 0 || place >= len(words):
+		return "", absent
+	}
+	return words[place].Text, present
+}
+
+func allKnown(words []shell.Word) bool {
+	return !slices.ContainsFunc(words, func(word shell.Word) bool { return !word.Known })
+}
+
+// spelling is a command as shell text that stands alone, or "".
+func (a analysed) spelling(index int) string {
+	command := &a.Commands[index]
+	if !a.isInQuotes(index) {
+		return a.source(command.Span)
+	}
+	if !allKnown(command.Words) || len(command.Assigns)+len(command.Redirects) > 0 {
+		return ""
+	}
+	words := make([]string, len(command.Words))
+	for i, word := range command.Words {
+		words[i] = shell.Quote(word.Text)
+	}
+	return strings.Join(words, " ")
+}
+
+// rest is what a command hands over to: the command or script that it wraps or, for a cd that starts the script,
+// what follows it after && or ; or a new line. It is empty if there is no such thing.
+func (a analysed) rest(index int) string {
+	command := &a.Commands[index]
+	if index+1 == len(a.Commands) {
+		return ""
+	}
+	if next := &a.Commands[index+1]; next.Parent == index {
+		// The shell that expands a word is not the one that would expand it afterwards.
+		expands := func(word shell.Word) bool { return !word.Known || strings.HasPrefix(word.Text, "~") }
+		switch last := command.Words[len(command.Words)-1]; {
+		case slices.ContainsFunc(command.Words, expands) || a.isInQuotes(index):
+			return ""
+		case a.isInQuotes(index+1) && next.Span == last.Span:
+			return last.Text
+		case a.isInQuotes(index+1) || len(next.Assigns) > 0:
+			return ""
+		}
+		return a.source(next.Span)
+	}
+	if command.Program != "cd" || command.Parent >= 0 || strings.TrimSpace(a.script[:command.Span.Start]) != "" {
+		return ""
+	}
+	after := strings.TrimLeft(a.script[command.Span.End:], " \t")
+	for _, separator := range []string{"&&", ";", "\n"} {
+		if rest, ok := strings.CutPrefix(after, separator); ok {
+			return strings.TrimSpace(rest)
+		}
+	}
+	return ""
+}
+
+// foreground is the script up to a background command, without the "&" and the wrappers that put it there.
+func (a analysed) foreground(index int) string {
+	if a.isInQuotes(index) {
+		wrapper := a.Commands[index].Parent
+		if text, ok := shell.Foreground(a.rest(wrapper)); ok && text != a.rest(wrapper) && wrapper == 0 {
+			return text
+		}
+		return ""
+	}
+	text, ok := shell.Foreground(a.script)
+	if !ok || a.Commands[index].Span.Start >= len(text) {
+		return ""
+	}
+	for i := len(a.Commands) - 2; i >= 0; i-- {
+		wrapper, inner := &a.Commands[i], &a.Commands[i+1]
+		if slices.Contains([]string{"nohup", "setsid"}, wrapper.Entry) && inner.Parent == i && !a.isInQuotes(i) {
+			if start, end := wrapper.Words[0].Span.Start, inner.Span.Start; start < end && end <= len(text) {
+				text = text[:start] + text[end:]
+			}
+		}
+	}
+	if text == a.script {
+		return ""
+	}
+	return text
+}
