@@ -71,6 +71,9 @@ func (s scope) arithmeticWord(word *syntax.Word) {
 		return
 	}
 	s.shell.mayAbort()
+	if strings.Contains(s.src.written(word), "\n") { // bash counts the parentheses even in a comment or here-document
+		s.hide(span, "spreads a substitution over lines inside arithmetic", "put its output in a variable first")
+	}
 	for _, seg := range s.segments(nil, word.Parts, inDoubleQuotes) {
 		switch {
 		case seg.values == nil && seg.text != "10#":

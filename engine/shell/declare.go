@@ -58,7 +58,7 @@ func (s scope) evaluate(a *syntax.Assign) setting {
 			switch {
 			case element.Value == nil:
 			case element.Index != nil:
-				set.values = union(set.values, append(s.scalars(s.template(element.Value)), anything))
+				set.values = union(set.values, append(s.scalars(s.valueTemplate(element.Value)), anything))
 			default:
 				set.values = union(set.values, s.elements(element.Value))
 			}
@@ -67,7 +67,7 @@ func (s scope) evaluate(a *syntax.Assign) setting {
 			set.values = []value{literal("")}
 		}
 	case a.Value != nil:
-		t := s.template(a.Value)
+		t := s.valueTemplate(a.Value)
 		if set.written, set.values = t.written, s.scalars(t); hasBraces(t.segments) {
 			set.values = union(set.values, unknownValues) // declare and export expand them, and a plain assignment does not
 		}

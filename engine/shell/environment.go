@@ -128,7 +128,7 @@ func (s scope) assign(name string, values []value, span Span) {
 	if attributes&(isReadonly|isArray) != 0 {
 		values = union(sh.get(name), values)
 	}
-	if attributes&(isReadonly|isInteger) != 0 {
+	if attributes&(isReadonly|isInteger) != 0 || isVolatile(name) {
 		sh.mayAbort()
 	}
 	if name == "IFS" {

@@ -21,7 +21,7 @@ var grammar = map[string][]string{
 		"case ‹word› in ‹word›) ‹stmt›;; *) ‹stmt›;& a) ‹stmt›;; esac", "f() { ‹script›‹end›}", "f() { ‹script›‹end›}‹end›f ‹words›",
 		"function f { ‹stmt›‹end›}‹sep›‹stmt›", "f() ( ‹stmt› ) ‹redir›", "f ‹words›", "(( ‹arith› ))", "let ‹arith›", "[[ ‹test› ]]", "[ ‹test› ]", "test ‹words›",
 		"eval '‹script›'", "eval ‹words›", "bash -c '‹script›' ‹words›", "sh -c \"‹script›\"", "echo '‹script›' | bash", "printf '%s\\n' ‹words› | sh",
-		"bash <<< ‹word›", "bash ‹heredoc›:", "cat ‹heredoc›:", "echo $(cat ‹heredoc›)", "trap '‹stmt›' ‹signal›", "command ‹stmt›", "builtin ‹stmt›",
+		"bash <<< ‹word›", "bash ‹heredoc›:", "cat ‹heredoc›:", "echo $(cat ‹heredoc›)", "echo $(‹script›‹end›uniq a; ls)", "echo \"$(‹script›)\"", "trap '‹stmt›' ‹signal›", "command ‹stmt›", "builtin ‹stmt›",
 		"break", "continue", "return", "shift", "false", "set -e", "set -f", "set -- ‹words›", "shopt -s nullglob", "shopt -s extglob", "cd ‹word›", "exec ‹redir›",
 	},
 	"signal": {"EXIT", "ERR", "DEBUG", "RETURN", "CHLD"},
@@ -40,12 +40,12 @@ var grammar = map[string][]string{
 	"word":    {"‹part›", "‹part›", "‹part›", "‹part›‹word›"},
 	"part": {
 		"a", "a", "1", "./", "-", "ob", "‹bad›", "''", "\"\"", "*", "?", "[-]", "~", "~/", "=", "\\‹junk›", "'‹text›'", "'‹text›'", "\"‹quoted›\"", "\"‹quoted›\"", "$'‹text›'", "$\"‹quoted›\"",
-		"‹expansion›", "‹expansion›", "‹expansion›", "{‹word›,‹word›}", "{,}", "{1..2}", "<(‹stmt›)", "@(‹text›)",
+		"‹expansion›", "‹expansion›", "‹expansion›", "{‹word›,‹word›}", "{,}", "{1..2}", "#‹text›", "<(‹stmt›)", "@(‹text›)",
 	},
 	"quoted": {"‹expansion›", "‹expansion›", "a", "\\‹junk›", "'", "\\$(evil)", "; evil ", "$", "(evil)", "‹quoted›‹quoted›", "‹junk›"},
 	"expansion": {
 		"$‹var›", "$‹var›", "${‹var›}", "$1", "$2", "$@", "$*", "$#", "$_", "$0", "$!", "$HOME", "$PWD", "$USER", "$INHERITED", "$none", "${‹var›[@]}", "${‹var›[*]}", "${‹var›[‹arith›]}",
-		"${#‹var›}", "${!‹var›[@]}", "${‹var›‹operator›‹word›}", "${none‹operator›‹word›}", "${‹var›‹operator›‹text›}", "${‹var›/‹word›/‹word›}", "${‹var›:‹arith›}", "${@:‹arith›}",
+		"${#‹var›}", "${!‹var›[@]}", "${‹var›‹operator›‹word›}", "${none‹operator›‹word›}", "${‹var›‹operator›‹text›}", "${‹var›/‹word›/‹word›}", "${‹var›/‹text›/‹text›}", "${none:-‹text›}", "${‹var›:‹arith›}", "${@:‹arith›}",
 		"$(‹script›)", "$(‹stmt›)", "`‹stmt›`", "$((‹arith›))", "$[‹arith›]", "$(wc -l < a)", "$(pwd)", "$(cat a)",
 	},
 	"operator": {":-", "-", ":=", ":+", "+", ":?", "#", "%%", "^", "@"},
@@ -58,7 +58,7 @@ var grammar = map[string][]string{
 	"junk": {
 		"\\", "\\\\", "\\\n", "'", "\"", "`", "\\`", "$", "#", " #", "(", ")", "((", "))", "{", "}", "${", "$(", "$((", "[", "]", "\n", " ", "\t", "\r", ";", "&", "|", "<", ">", "<<", "!", "=", ",",
 		"\\'", "\\\"", "E", "\nE\n", "é", "\v", "esac", "do", "-", "0",
-		"<&-", ">&2", "&>", "|&", ";;", "$'", "$\"", "<(", "@(", "time ", "! ", "{ ", " }", "[[ ", " ]]", "x=", "+=", "2>", "function ", " in ", "evil", " evil ",
+		"<(evil)", "$$", "$'\\x24(evil)'", "<&-", ">&2", "&>", "|&", ";;", "$'", "$\"", "<(", "@(", "time ", "! ", "{ ", " }", "[[ ", " ]]", "x=", "+=", "2>", "function ", " in ", "evil", " evil ",
 	},
 }
 

@@ -27,29 +27,51 @@ func heredocDelimiter(word *syntax.Word) (delimiter string, quoted, ok bool) {
 			delimiter, quoted = (&syntax.Word{Parts: part.Parts}).Lit(), true
 		}
 	}
-	return delimiter, quoted, delimiter != "" && !strings.ContainsFunc(delimiter, func(r rune) bool { return r != '!' && needsQuotes(r) })
+	return delimiter, quoted, delimiter != "" && delimiter[0] != '-' && !strings.ContainsFunc(delimiter, func(r rune) bool { return r != '!' && needsQuotes(r) })
 }
 
-// pendingHeredoc is a here-document with the offset by which it must end: that of the substitution it is in.
+// pendingHeredoc is a here-document with the offset by which it must end.
 type pendingHeredoc struct {
 	*syntax.Redirect
 	limit int
 }
 
+// heredocLimit keeps a here-document within its substitution. Bash 5.2 prints a substitution's tree and runs that
+// text, in which it loses a separator after a here-document, so there is no room for one beside other commands.
+func heredocLimit(stmts []*syntax.Stmt, end syntax.Pos) int {
+	if len(stmts) != 1 {
+		return -1
+	}
+	links := []link{{stmt: stmts[0]}}
+	if pipe, ok := stmts[0].Cmd.(*syntax.BinaryCmd); ok && isPipe(pipe.Op) {
+		links = chain(pipe)
+	}
+	for _, stage := range links {
+		if _, simple := stage.stmt.Cmd.(*syntax.CallExpr); !simple {
+			return -1
+		}
+	}
+	return offset(end)
+}
+
 func heredocsIn(root syntax.Node, limit int) (all []pendingHeredoc) {
 	syntax.Walk(root, func(node syntax.Node) bool {
+		var inner []*syntax.Stmt
 		switch node := node.(type) {
-		case *syntax.CmdSubst, *syntax.ProcSubst:
-			if node != root {
-				all = append(all, heredocsIn(node, offset(node.End()))...)
-				return false
-			}
+		case *syntax.CmdSubst:
+			inner = node.Stmts
+		case *syntax.ProcSubst:
+			inner = node.Stmts
 		case *syntax.Redirect:
 			if isHeredoc(node) {
 				all = append(all, pendingHeredoc{node, limit})
 			}
 		}
-		return true
+		if inner == nil || node == root {
+			return true
+		}
+		all = append(all, heredocsIn(node, heredocLimit(inner, node.End()))...)
+		return false
 	})
 	return all
 }
@@ -73,7 +95,7 @@ func (s scope) locateHeredocs(file *syntax.File, classes []textClass) {
 		agreed := r.Hdoc == nil && body == "" || r.Hdoc != nil && offset(r.Hdoc.Pos()) == start && offset(r.Hdoc.End()) == end
 		if !ok || !agreed || end > r.limit {
 			s.hide(s.src.span(r.Word), "starts a here-document that shells could find in different places",
-				"use a plain delimiter such as 'EOF', at the end of its command")
+				"use a plain delimiter such as 'EOF' at the end of its command, and inside $( ) have no other command")
 		}
 		if !s.spend((end - start) / bytesPerUnit) {
 			return
@@ -113,6 +135,13 @@ func (s scope) heredoc(r *syntax.Redirect) arg {
 	body := arg{value: literal(text), written: text, span: s.src.span(r.Word)}
 	if _, quoted, _ := heredocDelimiter(r.Word); r.Hdoc == nil || quoted {
 		return body
+	}
+	for _, part := range r.Hdoc.Parts {
+		// The shell removes continuations and leading tabs before it sees any quotes.
+		_, plain := part.(*syntax.Lit)
+		if written := s.src.written(part); !plain && (strings.Contains(written, "\\\n") || r.Op == syntax.DashHdoc && strings.Contains(written, "\n")) {
+			s.hide(s.src.span(part), "spreads a substitution over lines of a here-document", "keep it on one line")
+		}
 	}
 	segments := s.segments(nil, r.Hdoc.Parts, inHeredoc)
 	if r.Op == syntax.DashHdoc {

@@ -14,36 +14,36 @@ const carriageReturn = "\x02"
 
 func restoreReturns(text string) string { return strings.ReplaceAll(text, carriageReturn, "\r") }
 
-// checkText looks for what the tree does not show: control characters, line continuations and the bounds of
+// checkText looks for what the tree does not show: control characters, comments, line continuations and the bounds of
 // here-documents.
 func (s scope) checkText(file *syntax.File) {
 	text := s.src.text
 	if at := strings.IndexAny(text, "\x01\x7f"+carriageReturn); at >= 0 { // bash marks its own quoting with the first two
 		s.hide(s.src.spanOf(at, at+1), "is a control character that the shell may treat specially", "remove it")
 	}
-	continues, redirects := strings.Contains(text, "\\\n"), strings.Contains(text, "<<")
-	if !continues && !redirects {
+	redirects := strings.Contains(text, "<<")
+	if !redirects && !strings.Contains(text, "\\\n") && !strings.Contains(text, "#") {
 		return
 	}
 	classes := s.src.classify(file)
-	if continues {
-		s.checkContinuations(classes)
-	}
+	s.checkLines(classes)
 	if redirects {
 		s.locateHeredocs(file, classes)
 	}
 }
 
-func (s scope) checkContinuations(classes []textClass) {
+// checkLines looks at each comment and each line continuation.
+func (s scope) checkLines(classes []textClass) {
 	text := s.src.text
 	commented := false
 	for at := range len(text) {
+		commented = commented && text[at] != '\n' && classes[at] == code
 		switch {
-		case text[at] == '\n':
-			commented = false
-		case text[at] == '#' && classes[at] == code && (at == 0 || strings.IndexByte(" \t\n;&|()<>`", text[at-1]) >= 0):
-			commented = true
-		case !strings.HasPrefix(text[at:], "\\\n") || classes[at] == verbatim && !commented:
+		case text[at] == '#' && classes[at] == code && !commented:
+			if commented = true; at > 0 && strings.IndexByte(" \t\n;&|(", text[at-1]) < 0 {
+				s.hide(s.src.spanOf(at, at+1), "is a comment to the parser, and may be part of a word to the shell", "quote it, or put a space before it")
+			}
+		case !strings.HasPrefix(text[at:], "\\\n") || classes[at] == verbatim:
 		case commented:
 			s.hide(s.src.spanOf(at, at+1), "ends a comment with a backslash, which does not continue it", "remove the backslash")
 		case at > 0 && classes[at-1] == quotedLiteral && text[at-1] != '$' && text[at-1] != '\\':
@@ -82,6 +82,12 @@ func (src *source) classify(file *syntax.File) []textClass {
 			paint(node, verbatim)
 		case *syntax.Lit:
 			paint(node, literalText)
+		case *syntax.ParamExp:
+			for _, at := range hashesOf(node) {
+				if at < len(classes) && src.text[at] == '#' {
+					classes[at] = max(classes[at], literalText)
+				}
+			}
 		case *syntax.DblQuoted:
 			paintLiterals(node.Parts)
 		case *syntax.Redirect:
@@ -94,6 +100,21 @@ func (src *source) classify(file *syntax.File) []textClass {
 		return true
 	})
 	return classes
+}
+
+// hashesOf gives the offsets at which ${#name} and ${name##pattern} have their operators.
+func hashesOf(exp *syntax.ParamExp) (offsets []int) {
+	if exp.Length {
+		offsets = append(offsets, offset(exp.Dollar)+len("${"))
+	}
+	if exp.Exp != nil && (exp.Exp.Op == syntax.RemSmallPrefix || exp.Exp.Op == syntax.RemLargePrefix) {
+		end := offset(exp.Rbrace)
+		if exp.Exp.Word != nil {
+			end = offset(exp.Exp.Word.Pos())
+		}
+		offsets = append(offsets, end-1, end-2)
+	}
+	return offsets
 }
 
 // safeContinuation reports whether removing a backslash and a line break joins nothing into a new token.
@@ -187,13 +208,26 @@ func isExtGlob(part syntax.WordPart) bool {
 	return ok
 }
 
-// checkOperand is for the word in "${name:-word}". Shells disagree on single quotes there, and bash removes double
-// quotes before it looks for expansions.
-func (s scope) checkOperand(word *syntax.Word, segments []segment) {
-	requoted := strings.Contains(s.src.written(word), `"`)
-	if slices.ContainsFunc(segments, func(seg segment) bool {
-		return strings.Count(seg.text, "'") > strings.Count(seg.text, `\'`) || requoted && strings.ContainsAny(seg.text, "$`")
+// checkOperand is for the word in ${name:-word}. Inside double quotes, however far out they are, shells disagree on
+// single quotes there, and bash removes other quotes before it looks for expansions.
+func (s scope) checkOperand(word *syntax.Word, segments []segment, q quoting) {
+	written := s.src.written(word)
+	requoted := q != unquoted && strings.Contains(written, `"`)
+	escapes := slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+		quoted, ok := part.(*syntax.SglQuoted)
+		return ok && quoted.Dollar && !isWhiteSpace(quoted)
+	})
+	if escapes || requoted && strings.Contains(written, "`") || slices.ContainsFunc(segments, func(seg segment) bool {
+		return strings.Contains(seg.text, "<(") || strings.Contains(seg.text, ">(") ||
+			seg.kind == bareText && strings.Contains(seg.text, "{") || // which upsets brace expansion
+			q != unquoted && strings.Count(seg.text, "'") > strings.Count(seg.text, `\'`) ||
+			requoted && strings.ContainsAny(seg.text, "$`")
 	}) {
-		s.hide(s.src.span(word), "has quotes where shells disagree on their meaning", "put the text in a variable first")
+		s.hide(s.src.span(word), "has quoting that shells read in different ways", "put the text in a variable first")
 	}
+}
+
+// isWhiteSpace reports whether the text is one such as $'\n', which is harmless however it is read.
+func isWhiteSpace(quoted *syntax.SglQuoted) bool {
+	return quoted.Dollar && slices.Contains([]string{`\n`, `\r`, `\t`, `\r\n`}, quoted.Value)
 }

@@ -10,12 +10,18 @@ import (
 
 // parameter analyses $name and ${...}.
 func (s scope) parameter(exp *syntax.ParamExp, q quoting) segment {
-	if exp.Param == nil || exp.Flags != nil || exp.NestedParam != nil || exp.Modifiers != nil || exp.Width || exp.IsSet {
+	if exp.Param == nil || exp.Param.Value == "" || exp.Flags != nil || exp.NestedParam != nil || exp.Modifiers != nil || exp.Width || exp.IsSet {
 		s.unsupported(exp)
 		return expansionOf(q, anything)
 	}
 	name := exp.Param.Value
 	s.facts.Private = s.facts.Private || exp.Names != 0 || showsShell(name)
+	if mayFail(exp) {
+		s.shell.mayAbort()
+	}
+	if end := offset(exp.End()); name == "$" && exp.Short && strings.ContainsAny(s.src.slice(end, end+1), "{(['") {
+		s.hide(s.src.span(exp), "could be taken for the start of another expansion", "write ${$}")
+	}
 	seg := expansionOf(q, s.valuesOf(name)...)
 	seg.open, seg.list = exp.Short, name == "@" || name == "*"
 	joined := name == "*"
@@ -23,7 +29,6 @@ func (s scope) parameter(exp *syntax.ParamExp, q quoting) segment {
 		if index := allIndex(exp.Index); index != "" {
 			seg.list, joined = true, index == "*"
 		} else {
-			s.shell.mayAbort()
 			s.arithmetic(exp.Index)
 			seg.values = union(slices.Clone(seg.values), []value{literal("")})
 		}
@@ -40,7 +45,6 @@ func (s scope) parameter(exp *syntax.ParamExp, q quoting) segment {
 		s.operand(exp.Repl.With, q)
 		seg.values = unknownValues
 	case exp.Slice != nil:
-		s.shell.mayAbort()
 		s.arithmetic(exp.Slice.Offset)
 		s.arithmetic(exp.Slice.Length)
 		seg.values = unknownValues
@@ -51,14 +55,20 @@ func (s scope) parameter(exp *syntax.ParamExp, q quoting) segment {
 	}
 	switch {
 	case exp.Length:
-		if exp.Exp != nil || exp.Repl != nil {
-			s.shell.mayAbort()
-		}
 		seg.values, seg.list = []value{natural}, false
 	case joined && seg.quoted:
 		seg.values, seg.list = unknownValues, false
 	}
 	return seg
+}
+
+// mayFail is false only for the plain forms, which no version of bash takes for a bad substitution.
+func mayFail(exp *syntax.ParamExp) bool {
+	if exp.Excl || exp.Index != nil || exp.Slice != nil || exp.Repl != nil {
+		return true
+	}
+	return exp.Exp != nil && (exp.Length || !isNameByte(exp.Param.Value[0]) ||
+		exp.Exp.Op != syntax.DefaultUnset && exp.Exp.Op != syntax.DefaultUnsetOrNull)
 }
 
 // showsShell reports whether the parameter differs between a fresh shell and a shared one.
@@ -138,7 +148,6 @@ func (s scope) operator(exp *syntax.ParamExp, values []value, q quoting) []value
 	word := s.operand(exp.Exp.Word, q)
 	switch op := exp.Exp.Op; op {
 	case syntax.AssignUnset, syntax.AssignUnsetOrNull:
-		s.shell.mayAbort()
 		if exp.Index != nil {
 			s.shell.mark(exp.Param.Value, isArray)
 		}
@@ -189,9 +198,7 @@ func (s scope) operand(word *syntax.Word, q quoting) []value {
 	}
 	segments := s.segments(nil, word.Parts, q)
 	written := s.src.written(word)
-	if q != unquoted {
-		s.checkOperand(word, segments)
-	}
+	s.checkOperand(word, segments, q)
 	if strings.Contains(written, "@") && strings.Contains(written, "$") {
 		return []value{anything.with(splits)} // "${x:-$@}" is several words
 	}

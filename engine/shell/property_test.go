@@ -29,16 +29,17 @@ var (
 	scriptForms  = []string{
 		"ls; ‹script›", "‹script›\nls", "ls && { ‹script›\n}", "ls || ( ‹script›\n)", "ls | { ‹script›\n} | wc", "{ ‹script›\n} &",
 		"if ‹script›\nthen ls; fi", "if ls; then ls; else ‹script›\nfi", "while ls; do ‹script›\ndone", "until ‹script›\ndo ls; done",
-		"for i in 1 2; do ‹script›\ndone", "case a in a) ‹script›\n;; esac", "fn‹n›() { ‹script›\n}; fn‹n›", "fn‹n›() ( ‹script›\n)",
+		"for i in 1 2; do ‹script›\ndone", "case a in a) ‹script›\n;; esac", "fn‹n›() { ‹script›\n}; fn‹n›",
 		"echo $( ‹script›\n)", "echo \"a$( ‹script›\n)\"", "v=$( ‹script›\n)", "export v=\"$( ‹script›\n)\"", "echo ${v:-$( ‹script›\n)}",
-		"cat <( ‹script›\n)", "ls > >( ‹script›\n)", "cat <<< \"$( ‹script›\n)\"", "cat <<E‹n›\n$( ‹script›\n)\nE‹n›", "[[ -n $( ‹script›\n) ]]",
+		"cat <( ‹script›\n)", "ls > >( ‹script›\n)", "cat <<< \"$( ‹script›\n)\"", "[[ -n $( ‹script›\n) ]]",
 		"for i in $( ‹script›\n); do ls; done", "a‹n›=($( ‹script›\n))", "bash -c ‹quoted›", "sudo bash -ec ‹quoted› name", "eval ‹quoted›",
-		"echo ‹quoted› | bash", "bash <<< ‹quoted›", "bash <<'E‹n›'\n‹script›\nE‹n›", "v‹n›=‹quoted›; bash -c \"$v‹n›\"", "docker exec db bash -c ‹quoted›",
+		"v‹n›=‹quoted›; bash -c \"$v‹n›\"", "docker exec db bash -c ‹quoted›",
 	}
 	// These keep a read a read only for some scripts.
 	fussyForms = []string{
 		"sh -c ‹quoted›", "su - app -c ‹quoted›", "watch ‹quoted›", "ssh db ‹quoted›", "flock /tmp/lock -c ‹quoted›", "trap ‹quoted› EXIT",
 		"echo $(( $( ‹script›\n) ))", "find . -exec sh -c ‹quoted› \\;", "coproc { ‹script›\n}",
+		"fn‹n›() ( ‹script›\n)", "echo ‹quoted› | bash", "bash <<< ‹quoted›", "cat <<E‹n›\n$( ‹script›\n)\nE‹n›", "bash <<'E‹n›'\n‹script›\nE‹n›",
 	}
 )
 

@@ -301,7 +301,9 @@ func (s scope) caseClause(clause *syntax.CaseClause) {
 	for _, item := range clause.Items {
 		s.perhaps(func() {
 			for _, pattern := range item.Patterns {
-				s.template(pattern)
+				if t := s.template(pattern); t.written == "esac" { // inside $( ), bash 5.2 drops the parenthesis before it
+					s.hide(t.span, "is a keyword used as a pattern", "quote it")
+				}
 			}
 			s.stmts(item.Stmts)
 		})

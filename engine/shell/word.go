@@ -44,6 +44,15 @@ const (
 )
 
 func (s scope) template(word *syntax.Word) template {
+	t := s.valueTemplate(word)
+	if strings.HasPrefix(t.written, "#") {
+		s.hide(t.span, "is a word to the parser and a comment to the shell", "quote it")
+	}
+	return t
+}
+
+// valueTemplate is template for what follows "=", which does not start a word.
+func (s scope) valueTemplate(word *syntax.Word) template {
 	s.spend(len(word.Parts))
 	start, end := offset(word.Pos()), offset(word.End())
 	t := template{arg: arg{written: s.src.slice(start, end), span: s.src.spanOf(start, end)}}
@@ -76,7 +85,7 @@ func (s scope) segments(out []segment, parts []syntax.WordPart, q quoting) []seg
 			s.checkLiteral(part, q)
 			out = appendLiteral(out, restoreReturns(part.Value), q)
 		case *syntax.SglQuoted:
-			if q != unquoted {
+			if q != unquoted && !isWhiteSpace(part) {
 				s.hide(s.src.span(part), "has single quotes where the shell does not treat them as quotes", "remove them")
 			}
 			out = append(out, singleQuoted(part))
