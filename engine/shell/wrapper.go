@@ -29,11 +29,7 @@ func (s scope) followWrapped(inv *invocation, use catalogue.Use, inShell bool) {
 		text := joinWords(words, " ")
 		s.perhaps(func() { s.nestedText(text, s.src.dialect, false) })
 	case inShell && inv.name != "exec" || inv.name == "time" && s.src.dialect != DialectBash: // where sh is bash, time is a keyword
-		where := lookupBuiltin
-		if !inShell {
-			where = lookupAll
-		}
-		s.perhaps(func() { s.run(words, nil, spanOfAll(words), where) })
+		s.perhaps(func() { s.run(words, nil, spanOfAll(words), lookupBuiltin) })
 	default:
 		s.isolated(func() { s.runInChild(inv, use, words) })
 	}
