@@ -15,12 +15,17 @@ const (
 	// maxDepth bounds wrappers, nested shells and function calls together.
 	maxDepth = 100
 
+	// maxCommands bounds the memory that the facts take.
+	maxCommands = 200_000
+
 	// Loops, functions and variables let a short script stand for a great deal, so the work is bounded by the size of
 	// the input. A unit is about one word handled or bytesPerUnit bytes copied.
 	baseWork     = 200_000
 	workPerByte  = 4
 	bytesPerUnit = 32
 )
+
+var errTooMany = errors.New("the script has over 200,000 commands; split it into several calls")
 
 var errTooComplex = errors.New("the command expands to too much to be judged; " +
 	"simplify its loops, functions and variables, or split it into several calls")

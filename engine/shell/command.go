@@ -132,6 +132,9 @@ type invocation struct {
 
 func (s scope) record(args []arg, assigns []Assign, span Span) int {
 	s.spend(1 + len(args) + len(s.redirects) + len(s.via))
+	if len(s.facts.Commands) == maxCommands {
+		s.fail(errTooMany)
+	}
 	words := make([]Word, len(args))
 	for i, a := range args {
 		words[i] = a.word()

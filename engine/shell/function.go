@@ -35,7 +35,10 @@ func (s scope) define(decl *syntax.FuncDecl) {
 	sh.set(name+functionSuffix, switchedOn)
 	text := s.src.written(decl.Body)
 	s.spend(len(sh.functions[name]))
-	if slices.ContainsFunc(sh.functions[name], func(f *function) bool { return f.text == text && f.body.Pos() == decl.Body.Pos() }) {
+	heredoc := strings.Contains(text, "<<") // whose body may lie outside the function's text
+	if slices.ContainsFunc(sh.functions[name], func(f *function) bool {
+		return f.text == text && (!heredoc || f.body.Pos() == decl.Body.Pos() && f.at.src.text == s.src.text)
+	}) {
 		return
 	}
 	if sh.functions == nil {

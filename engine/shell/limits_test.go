@@ -31,6 +31,7 @@ func TestAbsurdInputIsRefused(t *testing.T) {
 		"doubling":      {"x=ab; " + strings.Repeat("x=$x$x; ", 60), "too much"},
 		"calls":         {callTree + "; f40", "too much"},
 		"loops":         {nest("ls | while read x; do y=a$y; ", "ls", "; done", 60), "too much"},
+		"count":         {strings.Repeat(":;", 200_001), "over 200,000 commands"},
 		"NUL":           {"ls\x00; rm x", "NUL byte"},
 	} {
 		if _, err := shell.Analyze(programs(t), shell.Script{Text: c.text}); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -43,6 +44,7 @@ func TestLargeHonestInputIsAccepted(t *testing.T) {
 	t.Parallel()
 	for name, text := range map[string]string{
 		"commands":      strings.Repeat("grep -c x /var/log/a | sort\n", 4000),
+		"functions":     strings.Repeat("f() { ls; }; f\n", 2000),
 		"chain":         strings.Repeat("ls && ", 20000) + "ls",
 		"sum":           "echo $((" + strings.Repeat("1+", 20000) + "1))",
 		"brackets":      "cat <<'E'\n" + strings.Repeat("((({{{[[[\n", 100000) + "E",

@@ -112,6 +112,7 @@ func (s scope) valuesOf(name string) []value {
 	case err != nil || n == 0 || p.vague:
 		return unknownValues
 	}
+	s.spend(min(n, len(p.list)) / bytesPerUnit)
 	for i, param := range p.list[:min(n, len(p.list))] {
 		if param.has(plural) && (i < n-1 || param.has(splits)) {
 			return union(s.allParams(), []value{literal("")})

@@ -18,7 +18,7 @@ func (s *scope) wrap(inv *invocation) bool {
 }
 
 func (s scope) followWrapped(inv *invocation, use catalogue.Use, inShell bool) {
-	if !s.wrap(inv) {
+	if !s.wrap(inv) || !s.spend(len(inv.Uses)) {
 		return
 	}
 	words := inv.words(use)
