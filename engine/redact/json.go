@@ -1,0 +1,38 @@
+package redact
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// JSON masks the secrets in the strings of a JSON text, and reports whether there were any.
+func JSON(text []byte) (masked []byte, changed bool) {
+	var previous string // the string before: a member's name, or a flag in a list of arguments
+	for rest := text; ; {
+		start := bytes.IndexByte(rest, '"')
+		if start < 0 {
+			return append(masked, rest...), changed
+		}
+		end := start + 1
+		for ; end < len(rest)-1 && rest[end] != '"'; end++ {
+			if rest[end] == '\\' {
+				end++
+			}
+		}
+		between, literal := bytes.TrimSpace(rest[:start]), rest[start:min(end+1, len(rest))]
+		masked, rest = append(masked, rest[:start]...), rest[start+len(literal):]
+
+		var value string
+		_ = json.Unmarshal(literal, &value) // the text is valid JSON
+		shown := String(value)
+		named := string(between) == ":" || string(between) == "," && len(previous) > 2 && previous[:2] == "--"
+		if kind := secretKind([]byte(previous[max(0, len(previous)-64):])); named && kind != "" && value != "" {
+			shown = mask(kind)
+		}
+		if previous = value; shown != value {
+			literal, _ = json.Marshal(shown) // a string always encodes
+			changed = true
+		}
+		masked = append(masked, literal...)
+	}
+}
