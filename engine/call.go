@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"postern/engine/gate"
@@ -142,6 +143,9 @@ func (f *fanOut) decide(ctx context.Context, now time.Time) error {
 	}
 	f.judged.Recent = f.engine.recent.before(f.judged, servers)
 	f.ruling, err = f.judge(ctx, f.judged, servers)
+	if err == nil && slices.ContainsFunc(f.ruling.Decisions, func(d gate.Decision) bool { return d.Effect != gate.EffectRead }) {
+		err = refuseMasks(f.call)
+	}
 	if err == nil && request.Command.Detach && f.ruling.Batch > 0 && f.ruling.Batch < len(servers) {
 		return fmt.Errorf("detach would run this on all %d servers at once, but it must go %d at a time; "+
 			"leave detach out, or set batch to %[1]d", len(servers), f.ruling.Batch)

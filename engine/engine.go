@@ -9,6 +9,7 @@ import (
 	"postern/engine/audit"
 	"postern/engine/link"
 	"postern/engine/output"
+	"postern/engine/redact"
 	"postern/engine/registry"
 	"postern/engine/remote"
 )
@@ -60,6 +61,7 @@ func New(options Options) *Engine {
 func (e *Engine) Prepare() error {
 	opened := make(chan error, 1)
 	go func() {
+		redact.Prepare()
 		_, err := e.auditStore()
 		opened <- err
 	}()

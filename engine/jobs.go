@@ -76,8 +76,6 @@ func (v *Visit) FollowJob(ctx context.Context, query remote.JobQuery, stdout, st
 	if len(report.Jobs) == 0 {
 		return answer, answer.Status != result.OK
 	}
-	_, _ = stdout.Write(report.Stdout) // a caller that has gone can ask again from the same cursor
-	_, _ = stderr.Write(report.Stderr)
 	if answer.Status == result.OK {
 		answer = v.describeJob(report.Jobs[0])
 	}
@@ -85,6 +83,15 @@ func (v *Visit) FollowJob(ctx context.Context, query remote.JobQuery, stdout, st
 		answer.Note("more", "there is more output; poll again from the cursor")
 	}
 	answer.Job, answer.Cursor = query.ID, report.Cursor.String()
+
+	screen := newScreen(v.Registry(), stdout, stderr)
+	_, _ = screen.stdout.Write(report.Stdout) // a caller that has gone can ask again from the same cursor
+	_, _ = screen.stderr.Write(report.Stderr)
+	if answer.Status == result.Running || report.More {
+		screen.pause(&answer)
+	} else {
+		screen.finish(&answer)
+	}
 	return answer, true
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"postern/engine/gate"
 	"postern/engine/output"
+	"postern/engine/redact"
 	"postern/engine/remote"
 	"postern/engine/result"
 )
@@ -81,17 +82,23 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, job *remote.Job
 		limit, cause = longestRead, errLongRead
 	}
 
-	v := &Visit{Stdout: f.progress.watch(t.stdout), Stderr: f.progress.watch(t.stderr), fan: f, permit: permit}
+	stdout, stderr := f.progress.watch(t.stdout), f.progress.watch(t.stderr)
 	if f.streams() {
-		v.Stdout, v.Stderr = f.call.Stdout, f.call.Stderr
+		stdout, stderr = f.call.Stdout, f.call.Stderr
 	}
+	screen := newScreen(f.config.registry, stdout, stderr)
+	v := &Visit{Stdout: screen.stdout, Stderr: screen.stderr, fan: f, permit: permit}
 	go func() {
 		defer close(t.done)
 		defer t.cancel(nil)
 		if limit > 0 {
 			defer time.AfterFunc(limit, func() { t.cancel(cause) }).Stop()
 		}
-		t.answer = f.perform(ctx, v, job)
+		if t.answer = f.perform(ctx, v, job); f.request.Perform == nil {
+			screen.pause(&t.answer)
+		} else {
+			screen.finish(&t.answer)
+		}
 		t.answer.Duration, t.answer.Terminal = time.Since(t.started), permit.Command().PTY
 	}()
 	return t
@@ -144,10 +151,12 @@ func (f *fanOut) streams() bool {
 
 // label names the call in a list of jobs.
 func (f *fanOut) label() string {
+	label := f.request.Command.Script
 	if f.request.Typed != nil {
-		return strings.Join(f.request.Typed.Words, " ")
+		label = strings.Join(f.request.Typed.Words, " ")
 	}
-	return f.request.Command.Script
+	const longest = 1000 // more than any list shows, so that no secret is cut before it is masked
+	return redact.String(label[:min(len(label), longest)])
 }
 
 // interruption explains why ctx ended.

@@ -8,6 +8,8 @@ package schema
 #Registry: {
 	// Dial only 100.64.0.0/10, fd7a:115c:a1e0::/48 and *.ts.net. Default true.
 	requireTailnet?: bool
+	// Mask secrets in results. Default true. The audit trail and the log are always masked.
+	redact?: bool
 	// A further limit on the address that is really dialled.
 	allowedNetworks?: [...#CIDR]
 	// Default "~/.ssh/config"; "none" reads no ssh_config.

@@ -4,11 +4,13 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"postern/engine"
+	"postern/engine/redact"
 	"postern/engine/registry"
 	"postern/engine/server"
 )
@@ -51,4 +53,5 @@ func (g *globals) engine(options engine.Options) (e *engine.Engine, err error) {
 	return engine.New(options), nil
 }
 
-func logger() *slog.Logger { return slog.New(slog.NewTextHandler(os.Stderr, nil)) }
+// logger writes whole lines, which a redact.Writer passes on at once.
+var logger = sync.OnceValue(func() *slog.Logger { return slog.New(slog.NewTextHandler(redact.NewWriter(os.Stderr), nil)) })

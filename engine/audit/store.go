@@ -17,6 +17,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"postern/engine/redact"
 )
 
 // FileName is the store's name in the state folder.
@@ -94,6 +96,7 @@ func (s *Store) Append(record Record, durable bool) error {
 	if err != nil {
 		return s.explain(err)
 	}
+	body, _ = redact.JSON(body)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if durable != s.syncing {

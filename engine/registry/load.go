@@ -38,6 +38,7 @@ func Parse(path string, data []byte) (*Registry, error) {
 		Path:           path,
 		Files:          []string{path},
 		RequireTailnet: true,
+		Redact:         true,
 		SSHConfig:      "~/.ssh/config",
 		KnownHosts:     "~/.ssh/known_hosts",
 		Limits: Limits{

@@ -14,6 +14,7 @@ type Registry struct {
 	Private []string `json:"-"`
 
 	RequireTailnet  bool     `json:"requireTailnet"`
+	Redact          bool     `json:"redact"`
 	AllowedNetworks []string `json:"allowedNetworks"` // CIDR ranges; empty sets no further limit
 	SSHConfig       string   `json:"sshConfig"`       // an absolute path, or "none"
 	KnownHosts      string   `json:"knownHosts"`

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"postern/engine/redact"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 )
 
 // Resolve fetches the secret: the first line of the variable, the file or the command's output.
-// An error never repeats what was read.
+// An error never repeats what was read, and from now on the secret is masked wherever it shows.
 func (s *Secret) Resolve(ctx context.Context) (string, error) {
 	var text, source string
 	var err error
@@ -44,6 +46,7 @@ func (s *Secret) Resolve(ctx context.Context) (string, error) {
 	if line = strings.TrimSuffix(line, "\r"); line == "" {
 		return "", fmt.Errorf("%s gave an empty secret; set it where postern starts, or change the reference in the registry", source)
 	}
+	redact.Remember(line)
 	return line, nil
 }
 
