@@ -30,8 +30,8 @@ const (
 const mostJudgements = 3
 
 // Locate is the start of a script that acts on a clean path. After it, $p_path is absolute and, below the account's
-// home, leads through no link; it need not exist. `p_fail MESSAGE` ends the script with status 1, and the profile's
-// aliases and options are off. Under sudo, "~" is still the account's home.
+// home, leads through no link; it need not exist. `p_missing` tests for that, `p_fail MESSAGE` ends the script with
+// status 1, and the profile's aliases and options are off. Under sudo, "~" is still the account's home.
 func Locate(path string, sudo bool) string { return locate(path, sudo, "") }
 
 // LocateItself is Locate for an action that does not follow a link at the end of the path.

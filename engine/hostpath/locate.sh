@@ -14,6 +14,20 @@ p_fail() {
 	exit 1
 }
 
+p_denied() {
+	[ -n "$p_sudo" ] || set -- "$1; try sudo: true"
+	p_fail "$1"
+}
+
+# p_missing succeeds if nothing is at p_path. A folder that may not be entered
+# hides the answer, and that ends the script.
+p_missing() {
+	[ ! -e "$p_path" ] && [ ! -L "$p_path" ] || return
+	p_step=${p_path%/*}
+	while [ -n "$p_step" ] && [ ! -e "$p_step" ]; do p_step=${p_step%/*}; done
+	[ ! -d "$p_step/" ] || [ -x "$p_step/" ] || p_denied "$p_step: permission denied"
+}
+
 # p_home_of sets p_found.
 p_home_of() {
 	case $1 in '' | *[!A-Za-z0-9_.@-]*) p_found= ;; *) eval "p_found=~$1" ;; esac
