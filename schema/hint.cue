@@ -75,13 +75,14 @@ package schema
 }
 
 #HintPlace: {
-	text?:           "script" | "command" | "rest" | "foreground"
+	text?:           "script" | "command" | "rest" | "foreground" | "input"
 	word?:           int & >=0
 	operand?:        int & >=-1
 	wrapperOperand?: int & >=0
 	option?:         #HintText
 	redirect?:       #HintTexts
 	piped?:          "grep" | "lines"
+	substitution?:   "old" | "new"
 	recent?:         "servers" | "job"
 
 	number?: bool

@@ -128,7 +128,7 @@ func (r *HintRule) problems() (found []string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Call)) {
 		if from, ok := r.Call[name].(map[string]any); ok && len(without(from, "number", "optional")) != 1 {
-			found = append(found, "call."+name+" needs one of text, word, operand, wrapperOperand, option, redirect, piped, recent, firstOf and join")
+			found = append(found, "call."+name+" needs one of text, word, operand, wrapperOperand, option, redirect, piped, substitution, recent, firstOf and join")
 		}
 	}
 	for _, name := range r.JudgedAs {

@@ -16,6 +16,7 @@ type hintValue struct {
 
 	Text, Option, Piped, Recent   string
 	Word, Operand, WrapperOperand *int
+	Substitution                  string
 	Redirect                      []string
 	FirstOf, Join                 []hintValue
 
@@ -114,6 +115,11 @@ func (s *subject) text(from hintValue) (string, presence) {
 		return ifAny(s.rest(s.index))
 	case from.Text == "foreground":
 		return ifAny(s.foreground(s.index))
+	case from.Text == "input":
+		return ifAny(s.literalInput(s.index))
+	case from.Substitution != "":
+		script, _ := s.word(hintValue{Operand: new(0)})
+		return ifAny(literalSubstitution(script)[from.Substitution])
 	case from.Piped == "grep":
 		return ifAny(s.output().grep)
 	case from.Piped == "lines":
@@ -163,6 +169,53 @@ func (s *subject) word(from hintValue) (string, presence) {
 		return "", absent
 	}
 	return words[place].Text, present
+}
+
+// literalInput is a command's stdin if the script spells it out, and otherwise "".
+func (a analysed) literalInput(index int) string {
+	root, _ := a.root(index)
+	reader := &a.Commands[root]
+	if text := hereDocument(reader); text != "" || reader.Stage != 1 {
+		return text
+	}
+	i := slices.IndexFunc(a.Commands, func(c shell.Command) bool { return c.Pipeline == reader.Pipeline && c.Stage == 0 })
+	if i < 0 || i != root-1 || !allKnown(a.Commands[i].Words) {
+		return ""
+	}
+	switch writer := &a.Commands[i]; {
+	case writer.Program == "cat" && len(writer.Words) == 1:
+		return hereDocument(writer)
+	case writer.Program == "echo" && len(writer.Words) > 1 && !strings.HasPrefix(writer.Words[1].Text, "-"):
+		var words []string
+		for _, word := range writer.Words[1:] {
+			words = append(words, word.Text)
+		}
+		return strings.Join(words, " ") + "\n"
+	}
+	return ""
+}
+
+func hereDocument(command *shell.Command) string {
+	for _, redirect := range slices.Backward(command.Redirects) {
+		if redirect.Op == "<<" && redirect.Target.Known {
+			return redirect.Target.Text
+		}
+	}
+	return ""
+}
+
+// literalSubstitution has the "old" and "new" of a sed script that is one s command on plain text, and is nil for any
+// other. A dot counts as plain: in a version or a host name it is meant so.
+func literalSubstitution(script string) map[string]string {
+	if len(script) < 2 || script[0] != 's' {
+		return nil
+	}
+	parts := strings.Split(script[2:], script[1:2])
+	if len(parts) != 3 || parts[2] != "" && parts[2] != "g" ||
+		strings.ContainsAny(parts[0], "\\*[^$\n") || strings.ContainsAny(parts[1], "\\&\n") {
+		return nil
+	}
+	return map[string]string{"old": parts[0], "new": parts[1]}
 }
 
 func allKnown(words []shell.Word) bool {

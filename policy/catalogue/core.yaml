@@ -250,6 +250,7 @@ cat:
   does: read
   env: "*"
   anyArgs: true
+  options: -A|--show-all -b -e -E|--show-ends -n|--number -s -t -T|--show-tabs -v|--show-nonprinting
   operands: read...
   examples:
     read: [cat -n "$f", cat /var/log/*.log]
@@ -259,7 +260,9 @@ ls dir vdir:
   does: read
   env: "*"
   anyArgs: true
-  options: -R|--recursive -I|--ignore= -w|--width= -T|--tabsize= --hide= --sort= --time= --time-style= --format=
+  options: >-
+    -R|--recursive -I|--ignore= -w|--width= -T|--tabsize= --hide= --sort= --time= --time-style= --format=
+    -d|--directory -i|--inode -L|--dereference -r|--reverse -S -t -Z|--context
   operands: list...
   recursive: -R
   default: .
@@ -334,7 +337,7 @@ df stat:
   does: read
   env: "*"
   anyArgs: true
-  options: -c|--format= --printf=
+  options: -c|--format= --printf= -f|--file-system -L|--dereference
   operands: list...
   examples:
     read: [df -h, stat -c %s "$f"]
