@@ -52,6 +52,11 @@ _is_secret(path) if {
 	not _public(directory, parts[count(parts) - 1])
 }
 
+# The write tool's history and staging hold copies of any file, keys included.
+_is_secret(path) if contains(path, "/.postern/history")
+
+_is_secret(path) if contains(path, "/.postern-")
+
 _lies_in(_, [], _)
 
 _lies_in(path, parents, directory) if {
@@ -110,7 +115,7 @@ _deep_enough(false, parts, place) if count(parts) == count(place)
 _home_places := [
 	[".ssh", "id_rsa"], [".ssh", "id_ed25519"], [".ssh", "id_ecdsa"], [".aws", "credentials"], [".kube", "config"],
 	[".docker", "config.json"], [".config", "gcloud", "credentials.db"], [".gnupg", "secring.gpg"],
-	[".git-credentials"], [".my.cnf"], [".netrc"], [".pgpass"], [".vault-token"],
+	[".git-credentials"], [".my.cnf"], [".netrc"], [".pgpass"], [".vault-token"], [".postern", "history", "v1", "version"],
 ]
 
 _system_places := [

@@ -1,0 +1,193 @@
+# Replaces the file, runs the validation and, if that fails, puts the old file
+# back. It needs nothing from the link once its input has come. Its stdout says
+# what became of the file.
+#
+# Given: p_undo, p_mode, p_validate, p_patience (seconds for the
+# validation), and on stdin the line "FROM TO HEAD TAIL SHELL" followed by content.
+# FROM and TO are the digests that the file must have before and after, "absent",
+# or "any". The new file is the old one's first HEAD bytes, the content, and its
+# last TAIL bytes. SHELL runs the validation.
+
+p_in_place= p_staged= p_backup= p_revert=
+
+# p_overwrite SOURCE never frees a block first, so a full disk cannot keep the
+# old content from going back.
+p_overwrite() {
+	p_said=$(dd if="$1" of="$p_at" bs=65536 conv=notrunc 2>&1 &&
+		dd if=/dev/null of="$p_at" bs=1 seek="$(stat -c %s "$1")" 2>&1) || {
+		printf '%s\n' "$p_said" | grep -v -e ' records ' -e ' copied' >&2
+		return 1
+	}
+	sync "$p_at"
+}
+
+p_set_mode() {
+	[ "$(stat -c %a "$2")" = "$1" ] || chmod "$1" "$2"
+}
+
+p_restore() {
+	if [ -z "$p_was" ]; then
+		rm -f "$p_at"
+	elif [ -f "$p_old" ]; then
+		mv -f "$p_old" "./$p_name" && mv -f "./$p_name" ..
+	else
+		p_overwrite "$p_backup" && p_set_mode "$p_was" "$p_at"
+	fi
+}
+
+p_finish() {
+	trap '' HUP INT TERM
+	if [ -z "$p_revert" ]; then
+		:
+	elif p_restore; then
+		sync .. 2>/dev/null
+		echo "rolled back"
+	else
+		echo "not rolled back"
+		printf 'the old content could not be put back; it is in %s\n' "$p_backup" >&2
+		p_backup=
+	fi
+	cd /
+	[ -z "$p_staged" ] || rm -rf "$p_stage" ${p_backup:+"$p_backup"}
+}
+
+p_changed() {
+	p_fail "$p_path changed while it was being edited; read it again and repeat the call"
+}
+
+# p_back_up copies the file into the history, under a name that is no version yet.
+p_back_up() {
+	p_backup=$p_history/$p_key.part p_sum=absent
+	if [ -n "$p_was" ]; then
+		cat "$p_at" >"$p_backup" || exit
+		p_digest <"$p_backup"
+	else
+		true >"$p_backup" || exit
+	fi
+	case $p_from in any | "$p_sum") ;; *) p_changed ;; esac
+}
+
+# p_record makes the backup a version, before the file is touched.
+p_record() {
+	for p_last in "$p_history/$p_key".*.*.*; do :; done
+	p_last=${p_last#"$p_history/$p_key".}
+	p_last=${p_last%%.*}
+	case $p_last in *[!0-9]*) p_last=1000000000 ;; esac
+	p_before=${p_was:-absent}
+	[ "${p_mode:-$p_was}" != "$p_was" ] || [ -z "$p_was" ] || p_before=same
+	set -- "$p_history/$p_key.$((p_last + 1)).$p_before.$p_to"
+	mv -f "$p_backup" "$1" || exit
+	p_backup=$1
+}
+
+p_content() {
+	if [ -n "$p_undo" ]; then
+		cat "$p_previous"
+	elif [ "$p_head,$p_tail" = 0,0 ]; then
+		cat
+	else
+		head -c "$p_head" "$p_backup" && cat && tail -c "$p_tail" "$p_backup"
+	fi
+}
+
+# p_prepare makes the new file from a copy of the old, which carries the owner,
+# the ACL and the extended attributes.
+p_prepare() {
+	if [ -z "$p_was" ] || [ -n "$p_in_place" ]; then
+		:
+	elif [ "$p_links" != 1 ]; then
+		p_in_place="it has other hard links"
+	elif p_mounted; then
+		p_in_place="it is bind-mounted"
+	else
+		cp -a "$p_at" "./$p_name" || exit
+		[ -f "./$p_name" ] && [ ! -L "./$p_name" ] || p_changed
+		if [ "$(stat -c %u:%g "./$p_name")" != "$p_owner" ]; then
+			p_in_place="its owner or group could not be kept otherwise"
+			rm -f "./$p_name"
+		fi
+	fi
+	umask "$p_umask"
+	p_content >"./$p_name" || exit
+	p_digest <"./$p_name"
+	case $p_to in any | "$p_sum") ;; *) p_fail "not all of the new content arrived" ;; esac
+	p_mode=${p_mode:-$p_was}
+}
+
+p_unchanged() {
+	[ ! -L "$p_at" ] || return
+	if [ -n "$p_was" ]; then cmp -s "$p_at" "$p_backup"; else [ ! -e "$p_at" ]; fi
+}
+
+p_install() {
+	if [ -n "$p_in_place" ] && [ -z "$p_remove" ]; then
+		p_unchanged || p_changed
+		p_revert=1
+		# A write clears the set-id bits, so the mode is set after it too.
+		p_set_mode "$p_mode" "$p_at" && p_overwrite "./$p_name" && p_set_mode "$p_mode" "$p_at" || exit
+		return
+	fi
+	[ -n "$p_remove" ] || [ -z "$p_mode" ] || p_set_mode "$p_mode" "./$p_name" || exit
+	# A second name for the old file lets it come back without needing space.
+	if [ -n "$p_validate" ] && [ -n "$p_was" ]; then
+		ln "$p_at" "$p_old" 2>/dev/null || cp -a "$p_at" "$p_old" || exit
+	fi
+	p_unchanged || p_changed
+	if [ -n "$p_remove" ]; then rm -f "$p_at"; else mv -f "./$p_name" ..; fi || exit
+	p_revert=1
+	sync .. 2>/dev/null
+}
+
+p_check() (
+	cd "$p_start" || exit
+	set -- "$p_shell" -c "$p_validate"
+	! command -v timeout >/dev/null || set -- timeout -s KILL "$p_patience" "$@"
+	exec "$@"
+) </dev/null >&2
+
+read -r p_from p_to p_head p_tail p_shell || p_fail "the new content did not arrive"
+p_umask=$(umask) p_remove=
+umask 077
+p_find_history
+if [ ! -d "$p_history" ]; then
+	mkdir -p "$p_history" && chmod 700 "$p_top/history" && p_private "$p_top" || exit
+fi
+trap p_finish EXIT
+trap 'exit 143' HUP INT TERM
+trap : PIPE
+p_enter_stage
+p_back_up
+if [ -n "$p_undo" ]; then
+	p_find_previous "$p_sum"
+	case $p_before,$p_to in
+	absent,absent) p_remove=1 ;;
+	absent,*) p_fail "the last write created $p_path, so undo would delete it; do that with exec" ;;
+	same,*) ;;
+	*) p_mode=$p_before ;;
+	esac
+fi
+if [ -n "$p_remove" ]; then
+	umask "$p_umask"
+	sync "$p_backup" || exit
+else
+	p_prepare
+	[ -n "$p_undo" ] || p_record
+	sync "./$p_name" "$p_backup" "$p_history" || exit
+fi
+
+trap '' HUP INT TERM
+p_install
+if [ -n "$p_validate" ]; then
+	trap 'exit 143' HUP INT TERM
+	p_check || {
+		echo "validate failed: $?"
+		exit 1
+	}
+	trap '' HUP INT TERM
+fi
+p_revert=
+if [ -n "$p_undo" ]; then rm -f "$p_previous"; else p_backup=; fi
+[ -z "$p_in_place" ] || echo "in place: $p_in_place"
+if [ -n "$p_remove" ]; then echo removed; elif [ -n "$p_was" ]; then echo replaced; else echo created; fi
+p_prune
+exit 0

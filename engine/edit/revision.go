@@ -1,0 +1,120 @@
+package edit
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+)
+
+// Words of the host scripts and the history.
+const (
+	absent   = "absent" // in place of a mode or a digest
+	sameMode = "same"
+	anyState = "any" // in place of a digest that is not known
+)
+
+// worthSparing is the unchanged content from which it pays to have the host copy it, and send only the rest.
+const worthSparing = 32 << 10
+
+// version is a file at one time.
+type version struct {
+	content []byte
+	mode    string // absent, or octal; empty for a new file's default
+}
+
+func (v version) exists() bool { return v.mode != absent }
+
+func (v version) digest() string {
+	if !v.exists() {
+		return absent
+	}
+	sum := sha256.Sum256(v.content)
+	return hex.EncodeToString(sum[:])
+}
+
+// revision is a file before and after a change.
+type revision struct {
+	before, after version
+	toCRLF        bool // the edit's line endings were made the file's
+}
+
+func (r revision) changesNothing() bool {
+	return r.before.mode == r.after.mode && bytes.Equal(r.before.content, r.after.content)
+}
+
+// revise applies the change to what host/fetch.sh printed.
+func (c Change) revise(fetched []byte) (r revision, err error) {
+	header, rest, _ := bytes.Cut(fetched, []byte("\n"))
+	var previousMode string
+	var previousSize uint32
+	if _, err := fmt.Sscan(string(header), &r.before.mode, &previousMode, &previousSize); err != nil || int64(previousSize) > int64(len(rest)) {
+		return r, errors.New("the host's answer was incomplete; this tool needs the GNU or busybox file tools, so use exec here")
+	}
+	r.before.content = rest[previousSize:]
+	if r.after.mode = c.Mode; r.before.exists() {
+		r.after.mode = cmp.Or(c.Mode, r.before.mode)
+	}
+	switch {
+	case c.Undo:
+		if r.after.content = rest[:previousSize]; previousMode != sameMode {
+			r.after.mode = previousMode
+		}
+	case c.Old == "":
+		r.after.content = []byte(c.Content)
+	case !r.before.exists():
+		err = errors.New("the file does not exist; check the path, or pass content to create it")
+	default:
+		r.after.content, r.toCRLF, err = replaceOnce(r.before.content, c.Old, c.New)
+	}
+	if len(r.after.content) > largestFile {
+		err = errTooLarge
+	}
+	return r, err
+}
+
+// order is the input of host/commit.sh.
+type order struct {
+	from, to   string
+	head, tail int
+	content    []byte
+}
+
+func (o order) text(dialect string) string {
+	return fmt.Sprintf("%s %s %d %d %s\n%s", o.from, o.to, o.head, o.tail, dialect, o.content)
+}
+
+func (c Change) orderFor(r revision) order {
+	o := order{from: r.before.digest(), to: r.after.digest()}
+	if c.Undo {
+		return o
+	}
+	if head, tail := commonEnds(r.before.content, r.after.content); head+tail >= worthSparing {
+		o.head, o.tail = head, tail
+	}
+	o.content = r.after.content[o.head : len(r.after.content)-o.tail]
+	return o
+}
+
+// blindOrder is for a file that the caller may write but not read.
+func (c Change) blindOrder() order {
+	if c.Undo {
+		return order{from: anyState, to: anyState}
+	}
+	content := []byte(c.Content)
+	return order{from: anyState, to: version{content: content}.digest(), content: content}
+}
+
+// commonEnds counts the bytes that a and b share at their start and, apart from those, at their end.
+func commonEnds(a, b []byte) (head, tail int) {
+	shorter := min(len(a), len(b))
+	for head < shorter && a[head] == b[head] {
+		head++
+	}
+	for tail < shorter-head && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	return head, tail
+}
