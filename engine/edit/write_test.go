@@ -1,7 +1,9 @@
 package edit_test
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/pem"
 	"fmt"
 	"os"
 	"os/exec"
@@ -185,6 +187,22 @@ func TestWriteShowsNothingThatMayNotBeRead(t *testing.T) {
 		}
 		s.expect("cat "+path+"; stat -c %a .postern/history .postern/history/v1/*", "hunter2\n700\n600\n")
 	}
+}
+
+func TestAnEditBesideSecretsNeitherShowsNorHarmsThem(t *testing.T) {
+	t.Parallel()
+	key := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: bytes.Repeat([]byte("not a real key; "), 30)}))
+	s := sim(t, dev, "printf %s 'password=hunter2\nport=1\n"+key+"tls=off\n' >f")
+	for _, arguments := range []args{
+		{"old": "port=1", "new": "port=2"}, {"old": "tls=off", "new": "tls=on"}, {"content": "other\n", "dry_run": true},
+	} {
+		arguments["path"] = "f"
+		if text := s.write(arguments, "exit=0", "[REDACTED:"); strings.Contains(text, "hunter2") || strings.Contains(text, "bm90IGEg") {
+			t.Error(text)
+		}
+	}
+	s.write(args{"path": "f", "content": "password=[REDACTED:password]\nport=3\n"}, "holds a [REDACTED")
+	s.expect("cat f", "password=hunter2\nport=2\n"+key+"tls=on\n")
 }
 
 func TestEachStepIsJudged(t *testing.T) {

@@ -1,7 +1,9 @@
 package files_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"os"
 	"os/exec"
@@ -110,6 +112,23 @@ func TestPagesAddUpToTheFile(t *testing.T) {
 	}
 	if whole.String() != content {
 		t.Errorf("got %d bytes that differ from the file's %d", whole.Len(), len(content))
+	}
+}
+
+func TestSecretsStayMaskedAcrossPages(t *testing.T) {
+	t.Parallel()
+	home, agent := box(t, "", ":")
+	key := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: bytes.Repeat([]byte("not a real key; "), 600)})
+	put(t, home+"/f", strings.Repeat("LONG_SETTING_FOR_THE_SERVICE_PASSWORD=hunter2\n", 200)+string(key)+
+		strings.Repeat(`{"password":"hunter2-hunter2-hunter2-hunter2-hunter2-hunter2"},`, 400))
+	for page := (answer{}); ; {
+		page = call(t, agent, args{"path": "f", "cursor": page.Cursor})
+		if strings.Contains(page.Stdout, "ter2") || strings.Contains(page.Stdout, "bm90IGEgcmVhbCBr") || !strings.Contains(page.Stdout, "[REDACTED:") {
+			t.Fatalf("the page before %s:\n%s", page.Cursor, page.Stdout)
+		}
+		if page.Cursor == "" {
+			return
+		}
 	}
 }
 

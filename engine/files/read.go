@@ -8,6 +8,7 @@ import (
 
 	"postern/engine"
 	"postern/engine/hostpath"
+	"postern/engine/redact"
 	"postern/engine/result"
 )
 
@@ -51,8 +52,7 @@ func (p plan) read(ctx context.Context, visit *engine.Visit, path string) result
 	case len(piece) == 0:
 		answer.Note("end", fmt.Sprintf("the file (%d bytes) ends before line %d", size, p.from.item))
 	default:
-		page := firstLines(piece, p.Limit)
-		page = page[:p.Room.Page(page, p.JSON)]
+		page := p.page(firstLines(piece, p.Limit), visit.Registry().Redact)
 		_, _ = visit.Stdout.Write(page) // a reader that has gone needs no answer
 		fields.Lines = bytes.Count(bytes.TrimSuffix(page, []byte("\n")), []byte("\n")) + 1
 		if len(page) < len(piece) {
@@ -61,6 +61,23 @@ func (p plan) read(ctx context.Context, visit *engine.Visit, path string) result
 	}
 	answer.Fields = result.Encode(fields)
 	return answer
+}
+
+// page is as much of text as fits in the result, even once masks have taken the place of shorter secrets.
+func (p plan) page(text []byte, masked bool) []byte {
+	for room := p.Room; ; room = room * 3 / 4 {
+		page := text[:room.Page(text, p.JSON)]
+		// A long line is best cut between its items, where no secret is parted from the name that marks it.
+		if item := bytes.LastIndexAny(page, ",;") + 1; len(page) < len(text) && item > len(page)/2 && page[len(page)-1] != '\n' {
+			page = page[:item]
+		}
+		if !masked || room < p.Room/8 {
+			return page
+		}
+		if shown := []byte(redact.String(string(page))); len(shown) <= len(page) || p.Room.Page(shown, p.JSON) == len(shown) {
+			return page
+		}
+	}
 }
 
 // pointOn says where the page after this one starts.
