@@ -3,12 +3,12 @@ package engine
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"time"
 
+	"postern/engine/approval"
 	"postern/engine/gate"
 	"postern/engine/registry"
 	"postern/engine/remote"
@@ -19,7 +19,7 @@ import (
 type Call struct {
 	Caller    string
 	Tool      string
-	Arguments json.RawMessage // for the audit trail
+	Arguments map[string]any // as the tool parsed them, for approvals and the audit trail
 
 	// Unbounded callers, such as a person at a terminal, have no client that gives
 	// up on a long call or cuts a long result.
@@ -29,6 +29,8 @@ type Call struct {
 	Stdout, Stderr io.Writer
 	// Progress, if set, is told of new output and finished servers a few times a second.
 	Progress func(message string)
+	// Ask, if set, prompts the caller's user. Without it, approval is left to the operator.
+	Ask approval.Asker
 }
 
 // terminalResultBytes bounds even an Unbounded caller's result, for memory's sake.
@@ -96,6 +98,8 @@ func (e *Engine) Select(request Request) ([]*registry.Server, registry.Limits, e
 // Run judges a request and carries it out wherever it is allowed. An error means
 // that nothing ran.
 func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.Report, error) {
+	e.background.Add(1) // a call that waits for an answer can outlive its request
+	defer e.background.Done()
 	started := time.Now()
 	config, notices, err := e.config.current()
 	if err != nil {
@@ -111,7 +115,8 @@ func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.R
 	}
 
 	answers := fan.run(ctx)
-	e.recordOutcomes(fan.id, answers)
+	fan.leaveRequest(answers)
+	fan.recordOutcomes(answers)
 	e.recent.note(fan.judged, answers, fan.ruling.Hints)
 	e.background.Go(func() { e.outputs.Prune(limits.StoredBytes) })
 	for _, answer := range answers {
@@ -139,16 +144,21 @@ func (f *fanOut) decide(ctx context.Context, now time.Time) error {
 	}
 	f.judged = gate.Call{
 		Tool: f.call.Tool, Caller: f.call.Caller, Time: now, Selector: request.Server, Tags: request.Tags,
-		Command: request.Command, Typed: request.Typed, Batch: request.Batch,
+		Command: request.Command, Typed: request.Typed, Batch: request.Batch, Locks: f.engine.locks,
 	}
 	f.judged.Recent = f.engine.recent.before(f.judged, servers)
 	f.ruling, err = f.judge(ctx, f.judged, servers)
-	if err == nil && slices.ContainsFunc(f.ruling.Decisions, func(d gate.Decision) bool { return d.Effect != gate.EffectRead }) {
-		err = refuseMasks(f.call)
-	}
-	if err == nil && request.Command.Detach && f.ruling.Batch > 0 && f.ruling.Batch < len(servers) {
-		return fmt.Errorf("detach would run this on all %d servers at once, but it must go %d at a time; "+
-			"leave detach out, or set batch to %[1]d", len(servers), f.ruling.Batch)
-	}
 	return err
+}
+
+// check refuses a call that cannot be carried out as ruled, before anyone is asked to approve it.
+func (f *fanOut) check(ruling *gate.Ruling) error {
+	if f.request.Command.Detach && ruling.Batch > 0 && ruling.Batch < len(ruling.Decisions) {
+		return fmt.Errorf("detach would run this on all %d servers at once, but it must go %d at a time; "+
+			"leave detach out, or set batch to %[1]d", len(ruling.Decisions), ruling.Batch)
+	}
+	if slices.ContainsFunc(ruling.Decisions, func(d gate.Decision) bool { return d.Effect != gate.EffectRead }) {
+		return refuseMasks(f.call)
+	}
+	return nil
 }

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"context"
 	"log/slog"
 	"sync"
 
@@ -37,7 +38,9 @@ type Engine struct {
 	trailMu sync.Mutex
 	trail   *audit.Store // nil until it has opened
 
-	background sync.WaitGroup // audit writes and housekeeping that outlive their call
+	background sync.WaitGroup  // calls, and the audit writes and housekeeping that outlive them
+	lifetime   context.Context // ends with Close, and open prompts with it
+	end        context.CancelFunc
 }
 
 // New returns at once. The registry, policy and audit store are opened by
@@ -48,12 +51,15 @@ func New(options Options) *Engine {
 	if options.OneShot {
 		runner.OneShot()
 	}
+	lifetime, end := context.WithCancel(context.Background())
 	return &Engine{
-		options: options,
-		pool:    pool,
-		runner:  runner,
-		outputs: output.NewStore(options.StateDir),
-		config:  reloader{path: options.Registry, only: options.Only, cwd: options.Cwd, onChange: pool.Retain},
+		lifetime: lifetime,
+		end:      end,
+		options:  options,
+		pool:     pool,
+		runner:   runner,
+		outputs:  output.NewStore(options.StateDir),
+		config:   reloader{path: options.Registry, only: options.Only, cwd: options.Cwd, onChange: pool.Retain},
 	}
 }
 
@@ -88,8 +94,9 @@ func (e *Engine) Connection(server string) string { return e.pool.State(server) 
 func (e *Engine) Outputs() *output.Store { return e.outputs }
 
 // Close ends the shells and connections and finishes the audit trail. Calls
-// must have returned.
+// must have returned, or be waiting for the answer to a prompt.
 func (e *Engine) Close() error {
+	e.end()
 	e.runner.Close() // which leaves changes to their hosts, so it comes first
 	e.jobs.cancelAll()
 	e.pool.Close()

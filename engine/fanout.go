@@ -21,7 +21,8 @@ type fanOut struct {
 	id, jobID string // for the audit trail, and for whatever outlasts the call
 	deadline  time.Time
 	judged    gate.Call
-	ruling    *gate.Ruling
+	ruling    *gate.Ruling // nil while the call itself is being judged
+	consent   consent
 
 	progress *progress
 	late     chan struct{} // closed at the deadline, unless the caller is unbounded
@@ -36,7 +37,7 @@ func (f *fanOut) run(ctx context.Context) []result.Answer {
 	var permitted []int
 	for i, decision := range f.ruling.Decisions {
 		if decision.Permit == nil || f.request.DryRun {
-			answers[i] = notRun(decision, f.request.DryRun)
+			answers[i] = f.withheld(decision)
 		} else {
 			permitted = append(permitted, i)
 		}
@@ -72,6 +73,11 @@ func (f *fanOut) run(ctx context.Context) []result.Answer {
 				<-slots
 				continue
 			}
+			if refusal, locked := f.lockedOut(ctx, permit); locked {
+				answers[i] = refusal
+				<-slots
+				continue
+			}
 			work := func() {
 				if answers[i] = f.visit(ctx, permit); answers[i].Status != result.OK && answers[i].Status != result.Running {
 					f.failed(1)
@@ -103,6 +109,9 @@ func (f *fanOut) whyStop(ctx context.Context, failures int) (result.Reason, bool
 	if ctx.Err() != nil {
 		return result.Reason{Rule: "cancelled", Message: "not started, because the call was cancelled"}, true
 	}
+	if f.consent.abandoned.Load() {
+		return result.Reason{Rule: "call-limit", Message: "not started, because a prompt used up the call's time; repeat the call"}, true
+	}
 	if f.late != nil && !time.Now().Before(f.deadline) {
 		return result.Reason{Rule: "call-limit", Message: fmt.Sprintf("not started within the call's %d s; once the others "+
 			"are done, repeat the call for these servers", f.config.registry.Limits.CallSeconds)}, true
@@ -118,7 +127,7 @@ func (f *fanOut) whyStop(ctx context.Context, failures int) (result.Reason, bool
 	return result.Reason{}, false
 }
 
-// notRun is the answer of a server that has no permit, or of a dry run.
+// notRun puts a decision that runs nothing in the caller's terms.
 func notRun(decision gate.Decision, dryRun bool) result.Answer {
 	answer := withoutOutput(decision.Server, result.Skipped, reasons(decision.Reasons)...)
 	answer.Effect = decision.Effect
@@ -127,7 +136,6 @@ func notRun(decision gate.Decision, dryRun bool) result.Answer {
 		answer.Status = result.Denied
 	case decision.Verdict == "ask":
 		answer.Status = result.NeedsApproval
-		answer.Note("approval", "nothing ran; ask the operator to run this command, or to raise askBefore for the server in the registry")
 	case decision.Permit == nil:
 		answer.Note("all-or-none", "allowed here, but a change that any selected server refuses runs on none; select only the servers that allow it")
 	default:

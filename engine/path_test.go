@@ -49,7 +49,7 @@ func trail(t *testing.T, stateDir string) (records []audit.Record) {
 		t.Fatal(err)
 	}
 	defer store.Close()
-	for record, err := range store.Records(t.Context()) {
+	for record, err := range store.Records(t.Context(), audit.Filter{}, 0) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -121,7 +121,7 @@ func TestTheDecisionIsRecordedBeforeTheCommandRunsAndTheOutcomeAfter(t *testing.
 		t.Fatalf("while it runs: %+v", records)
 	}
 	mentions(t, string(records[0].Decision.Arguments), "touch started", "why not")
-	mentions(t, records[0].Decision.Caller, "/test")
+	mentions(t, records[0].Caller, "/test")
 
 	agent.Call("exec", args{"command": "touch go"})
 	wait()

@@ -68,7 +68,7 @@ func (s screen) cover(answer *result.Answer) {
 // refuseMasks keeps a mask that the caller copied from a result from taking the
 // place of the real value. Reads may mention masks.
 func refuseMasks(call Call) error {
-	if !redact.HasMask(call.Arguments) {
+	if !redact.HasMask(result.Encode(call.Arguments)) {
 		return nil
 	}
 	return fmt.Errorf("nothing ran: this %s call holds a [REDACTED:...] mask, which would replace the real secret; "+

@@ -124,7 +124,7 @@ func (f *fanOut) leave(t *task) result.Answer {
 	f.engine.jobs.add(f.jobID, t)
 	f.engine.background.Go(func() {
 		<-t.done
-		f.engine.recordOutcomes(f.id, []result.Answer{t.answer})
+		f.recordOutcomes([]result.Answer{t.answer})
 	})
 	stdout, stderr := f.capture(), f.capture()
 	cursor := t.copySince(remote.Cursor{}, stdout, stderr)

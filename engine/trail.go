@@ -1,14 +1,26 @@
 package engine
 
 import (
-	"context"
+	"crypto/sha256"
 	"fmt"
+	"maps"
+	"strings"
 	"time"
 
 	"postern/engine/audit"
 	"postern/engine/gate"
+	"postern/engine/redact"
 	"postern/engine/registry"
 	"postern/engine/result"
+)
+
+const (
+	// A longer text is abridged, so that a few calls cannot push the rest of the trail out.
+	longestRecorded = 1 << 20
+	// longestUnjudged is for input that the policy would not take, often because of its size.
+	longestUnjudged = 64 << 10
+	abridgedLetters = 4 << 10
+	summaryLetters  = 100
 )
 
 func (e *Engine) auditStore() (store *audit.Store, err error) {
@@ -20,62 +32,126 @@ func (e *Engine) auditStore() (store *audit.Store, err error) {
 	return e.trail, err
 }
 
-func (e *Engine) record(record audit.Record, durable bool) error {
-	store, err := e.auditStore()
+// record is the one way by which a call's records reach the trail.
+func (f *fanOut) record(record audit.Record, durable bool) error {
+	store, err := f.engine.auditStore()
 	if err != nil {
 		return err
 	}
+	record.Call, record.Caller, record.Tool, record.Summary = f.id, f.call.Caller, f.call.Tool, f.summary()
 	return store.Append(record, durable)
 }
 
-// judge asks the policy and records its ruling, or the failure to reach one. It
-// waits for the disk if a change is about to run.
-func (f *fanOut) judge(ctx context.Context, call gate.Call, servers []*registry.Server) (*gate.Ruling, error) {
-	ruling, judgeErr := f.config.gate.Judge(ctx, call, servers)
-	decision := &audit.Decision{Caller: call.Caller, Tool: f.call.Tool, Arguments: f.call.Arguments, Revision: f.config.gate.Revision()}
-	if call.Typed != nil {
-		decision.StandsFor = call.Typed.StandsFor
+func (f *fanOut) summary() string { return opening(f.label(), summaryLetters) }
+
+// opening is the start of a text. It is masked before it is cut, since half a secret would not be recognised.
+func opening(text string, letters int) string {
+	if len(text) <= letters {
+		return text
 	}
-	changes := false
-	if judgeErr != nil {
-		// Input that was refused for its size must not fill the store either.
-		if decision.Error = result.Shorten(judgeErr.Error()); len(decision.Arguments) > largestRefusedArguments {
-			decision.Arguments = fmt.Appendf(nil, `{"omitted_bytes":%d}`, len(decision.Arguments))
-		}
-	} else {
-		for _, d := range ruling.Decisions {
-			changes = changes || d.Permit != nil && d.Effect != gate.EffectRead
-			decision.Verdicts = append(decision.Verdicts, audit.Verdict{
-				Server: d.Server.Name, Verdict: d.Verdict, Effect: d.Effect, Rules: rules(reasons(d.Reasons)),
-			})
-		}
-		for _, hint := range ruling.Hints {
-			decision.Hints = append(decision.Hints, hint.Rule)
-		}
+	text = redact.String(text[:min(len(text), longestUnjudged)])
+	if start := fmt.Sprintf("%.*s", letters, text); start != text {
+		return start + "…"
 	}
-	err := f.engine.record(audit.Record{Time: call.Time, Call: f.id, Decision: decision}, changes && !f.request.DryRun)
-	if err != nil && judgeErr == nil {
-		return nil, fmt.Errorf("nothing ran, because the call could not be recorded: %w", err)
-	}
-	return ruling, judgeErr
+	return text
 }
 
-const largestRefusedArguments = 64 << 10
+// decision describes a call for the trail, with no text longer than limit.
+func (f *fanOut) decision(call gate.Call, limit int) *audit.Decision {
+	d := &audit.Decision{Step: f.ruling != nil, DryRun: f.request.DryRun, Revision: f.config.gate.Revision()}
+	abridge := func(text string) string {
+		if len(text) <= limit {
+			return text
+		}
+		d.Abridged = true
+		return fmt.Sprintf("%s [%d bytes in all, sha256 %x]", opening(text, abridgedLetters), len(text), sha256.Sum256([]byte(text)))
+	}
+	abridgeList := func(items []string) []string {
+		if joined := strings.Join(items, " "); len(joined) > limit {
+			return []string{abridge(joined)}
+		}
+		return items
+	}
+	arguments := maps.Clone(f.call.Arguments)
+	for name, value := range arguments {
+		switch value := value.(type) {
+		case string:
+			arguments[name] = abridge(value)
+		case []string:
+			arguments[name] = abridgeList(value)
+		}
+	}
+	d.Arguments = result.Encode(arguments)
+
+	c := call.Command
+	d.Judged = audit.Judged{Tool: call.Tool, Cwd: abridge(c.Cwd), Container: abridge(c.Container), Sudo: c.Sudo, PTY: c.PTY, Detach: c.Detach}
+	if call.Typed != nil {
+		d.Judged.Command, d.Judged.Words = abridge(call.Typed.StandsFor), abridgeList(call.Typed.Words)
+	} else {
+		d.Judged.Command, d.Judged.Stdin, d.Judged.Env = abridge(c.Script), abridge(c.Stdin), abridgeList(c.Env)
+	}
+	return d
+}
+
+// recordFault stores that a call could not be judged. Nothing runs, so the fault matters more than its record.
+func (f *fanOut) recordFault(call gate.Call, fault error) {
+	d := f.decision(call, longestUnjudged)
+	d.Error = result.Shorten(fault.Error())
+	if err := f.record(audit.Record{Time: call.Time, Decision: d}, false); err != nil {
+		f.engine.options.Log.Error("a refused call was not recorded", "call", f.id, "error", err)
+	}
+}
+
+// recordRuling waits for the disk if a change is about to run, or an approval has been used.
+func (f *fanOut) recordRuling(call gate.Call, ruling *gate.Ruling, granted map[string]grant, again bool) error {
+	d := f.decision(call, longestRecorded)
+	d.Again = again
+	for _, decision := range ruling.Decisions {
+		verdict := audit.Verdict{
+			Server: decision.Server.Name, Verdict: decision.Verdict, Effect: decision.Effect, Rules: rules(reasons(decision.Reasons)),
+		}
+		if g := granted[verdict.Server]; verdict.Verdict == gate.Allow {
+			verdict.Approval, verdict.Approver = g.id, g.approver
+		}
+		d.Verdicts = append(d.Verdicts, verdict)
+	}
+	for _, hint := range ruling.Hints {
+		d.Hints = append(d.Hints, audit.Hint{Rule: hint.Rule, Tool: hint.Tool})
+	}
+	if err := f.record(audit.Record{Time: call.Time, Decision: d}, len(granted) > 0 || permitsChange(ruling) && !d.DryRun); err != nil {
+		return unrecorded(err)
+	}
+	return nil
+}
+
+func unrecorded(err error) error {
+	return fmt.Errorf("nothing ran, because the call could not be recorded: %w", err)
+}
 
 // recordOutcomes stores how a call ended, without holding up its result.
-func (e *Engine) recordOutcomes(id string, answers []result.Answer) {
-	record := audit.Record{Time: time.Now(), Call: id}
+func (f *fanOut) recordOutcomes(answers []result.Answer) {
+	record := audit.Record{Time: time.Now()}
 	for _, a := range answers {
 		record.Outcomes = append(record.Outcomes, audit.Outcome{
 			Server: a.Servers[0], Status: string(a.Status), ExitCode: a.ExitCode, Signal: a.Signal,
 			DurationMS: a.Duration.Milliseconds(), Rules: rules(a.Reasons),
 		})
 	}
-	e.background.Go(func() {
-		if err := e.record(record, false); err != nil {
-			e.options.Log.Error("the outcome of a call was not recorded", "call", id, "error", err)
+	f.engine.background.Go(func() {
+		if err := f.record(record, false); err != nil {
+			f.engine.options.Log.Error("the outcome of a call was not recorded", "call", f.id, "error", err)
+		} else if err := f.engine.pruneTrail(f.config.registry.Limits); err != nil {
+			f.engine.options.Log.Error("the audit trail was not pruned", "error", err)
 		}
 	})
+}
+
+func (e *Engine) pruneTrail(limits registry.Limits) error {
+	store, err := e.auditStore()
+	if err != nil {
+		return err
+	}
+	return store.Prune(time.Now(), audit.Retention{Age: time.Duration(limits.AuditDays) * 24 * time.Hour, Bytes: limits.AuditBytes})
 }
 
 func rules(reasons []result.Reason) (names []string) {

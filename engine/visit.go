@@ -96,7 +96,9 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 }
 
 // Then judges and records a further step on this server. It returns the visit in
-// which that step may run, or nil and the answer that says why it may not.
+// which that step may run, or nil and the answer that says why it may not. It may
+// wait while a person is asked. If approval is left to the operator, the call is
+// repeated from its start, so a tool calls Then before it changes anything.
 func (v *Visit) Then(ctx context.Context, command gate.Command, typed *gate.Typed) (*Visit, result.Answer) {
 	ruling, err := v.fan.judge(ctx, v.step(command, typed), []*registry.Server{v.Server()})
 	if err != nil {
@@ -104,7 +106,7 @@ func (v *Visit) Then(ctx context.Context, command gate.Command, typed *gate.Type
 	}
 	decision := ruling.Decisions[0]
 	if decision.Permit == nil {
-		return nil, notRun(decision, false)
+		return nil, v.fan.withheld(decision)
 	}
 	next := *v
 	next.permit = decision.Permit
@@ -134,7 +136,7 @@ func (v *Visit) LacksShell() (refusal result.Answer, lacks bool) {
 
 // step is judged as a use of the tool that its words name.
 func (v *Visit) step(command gate.Command, typed *gate.Typed) gate.Call {
-	call := gate.Call{Tool: "exec", Caller: v.fan.call.Caller, Time: time.Now(), Command: command, Typed: typed}
+	call := gate.Call{Tool: "exec", Caller: v.fan.call.Caller, Time: time.Now(), Command: command, Typed: typed, Locks: v.fan.engine.locks}
 	if typed != nil && len(typed.Words) > 0 {
 		call.Tool = typed.Words[0]
 	}

@@ -1,18 +1,48 @@
 # METADATA
-# description: Turns the objections that all other rules raised into verdicts, for the whole selection of servers.
+# description: |
+#   Turns the objections that all other rules raised, and a person's approval, into verdicts for the whole selection
+#   of servers.
 package postern.ruling
 
 # METADATA
 # entrypoint: true
 outcome := {"verdicts": verdicts, "withheld": false, "batch": input.batch} if {
-	{server.effect | some server in input.servers} == {"read"}
+	_only_reads
 } else := {"verdicts": verdicts, "withheld": _withheld, "batch": _batch}
 
-# The strictest objection wins.
-verdicts := [verdict |
-	some server in input.servers
-	verdict := {true: {true: "deny", false: "deny"}, false: {true: "ask", false: "allow"}}[server.denied][server.asked]
-]
+_only_reads if {server.effect | some server in input.servers} == {"read"}
+
+verdicts := [_verdict(server) | some server in input.servers]
+
+# The strictest objection wins. Approval answers an ask and nothing else.
+_verdict(server) := "allow" if {
+	server.denied == false
+	server.asked == false
+} else := "allow" if {
+	server.denied == false
+	server.approval in _routes(server)
+} else := "ask" if {
+	server.denied == false
+} else := "deny"
+
+_routes(server) := {"terminal"} if {
+	server.tier in input.approve_at_terminal
+} else := {"client", "terminal"}
+
+# METADATA
+# description: Where a person may approve what still asks, or "none" if approval would let nothing run.
+# entrypoint: true
+route := "none" if {
+	_asking == []
+} else := "none" if {
+	"deny" in verdicts
+	not _only_reads
+} else := "terminal" if {
+	some server in _asking
+	not "client" in _routes(server)
+} else := "client"
+
+_asking := [input.servers[i] | some i, "ask" in verdicts]
 
 # A change runs on all of the servers or on none.
 default _withheld := true

@@ -20,3 +20,18 @@ test_a_change_on_prod_rolls_unless_the_call_sets_batch if {
 	ruling.outcome.batch == 1 with input as {"batch": 0, "servers": servers}
 	ruling.outcome.batch == 2 with input as {"batch": 2, "servers": servers}
 }
+
+_approved(denied, approval) := object.union(_prod("change", denied, true), {"approval": approval})
+
+test_approval_answers_an_ask_and_never_a_denial if {
+	servers := [_approved(false, "client"), _approved(true, "terminal"), _approved(false, "")]
+	ruling.verdicts == ["allow", "deny", "ask"] with input as {"approve_at_terminal": [], "servers": servers}
+	ruling.route == "none" with input as {"approve_at_terminal": [], "servers": servers}
+}
+
+test_a_tier_can_require_the_terminal if {
+	servers := [_approved(false, "client"), _approved(false, "terminal")]
+	ruling.verdicts == ["ask", "allow"] with input as {"approve_at_terminal": ["prod"], "servers": servers}
+	ruling.route == "terminal" with input as {"approve_at_terminal": ["prod"], "servers": servers}
+	ruling.route == "client" with input as {"approve_at_terminal": ["dev"], "servers": [_approved(false, "")]}
+}

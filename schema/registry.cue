@@ -21,6 +21,8 @@ package schema
 	localRoots?: [...#LocalPath]
 	// Folders with your own Rego, catalogue entries and hints.
 	policyDirs?: [...#LocalPath]
+	// The tiers on which only `postern approve` can approve, and an MCP client's prompt cannot. Default none.
+	approveAtTerminal?: [...#Tier]
 	limits?: #Limits
 
 	servers?: {[#Name]: #Server} @want("each server under its name; `postern import` converts a list of servers")
@@ -41,6 +43,12 @@ package schema
 	maxHosts?: #Count
 	// Default 64Mi.
 	storedBytes?: int & >=0 & <=1Ti @want("a number of bytes from 0 to 1Ti")
+	// How long a request waits for the operator, and an approval for its call. Default 900.
+	approvalSeconds?: #Seconds
+	// How long audit records are kept. Default 365.
+	auditDays?: int & >=1 & <=36500 @want("a whole number of days from 1 to 36500")
+	// The size past which the oldest audit records go. Default 1Gi.
+	auditBytes?: int & >=16Mi & <=1Ti @want("a number of bytes from 16Mi to 1Ti")
 }
 
 #Server: {
@@ -85,7 +93,7 @@ package schema
 	sudoPassword?: #Secret @secret()
 
 	// Default "prod".
-	tier?: "prod" | "dev" | "bastion"
+	tier?: #Tier
 	// Default "readonly".
 	policy?: "readonly" | "restricted" | "full"
 	// The commands that a restricted host accepts.
@@ -106,6 +114,8 @@ package schema
 	container?: #Name
 	engine!:    "postgres" | "mysql" | "mariadb" | "sqlite"
 }
+
+#Tier: "prod" | "dev" | "bastion"
 
 // #Secret says where to get a secret. It is never the secret itself.
 #Secret: {env!: #Variable} | {file!: #LocalPath} | {command!: [#Line, ...string]} @want(#"a reference, never the secret itself: {env: "NAME"}, {file: "PATH"} or {command: ["PROGRAM", "ARGUMENT"]}"#)

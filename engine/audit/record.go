@@ -5,17 +5,76 @@ import (
 	"time"
 )
 
-// Decision records what was asked and how it was judged. It is stored before
-// anything runs.
+// Record is one link of the chain. Exactly one of its last five fields is set.
+type Record struct {
+	Seq  int64  `json:"-"`
+	Hash string `json:"-"`
+
+	Time    time.Time `json:"time"`
+	Call    string    `json:"call,omitempty"`   // shared by the records of one call
+	Caller  string    `json:"caller,omitempty"` // who acted: the agent, or for an operator's command the operator
+	Tool    string    `json:"tool,omitempty"`
+	Summary string    `json:"summary,omitempty"` // the start of the command, so that each record can be read alone
+	// Redacted says that secrets were masked before the record was stored, so it is not exactly what was judged.
+	Redacted bool `json:"redacted,omitempty"`
+
+	Decision   *Decision   `json:"decision,omitempty"`
+	Outcomes   []Outcome   `json:"outcomes,omitempty"`
+	Approval   *Approval   `json:"approval,omitempty"`
+	Lock       *Lock       `json:"lock,omitempty"`
+	Checkpoint *Checkpoint `json:"checkpoint,omitempty"`
+}
+
+// The kinds of record.
+const (
+	KindDecision   = "decision"
+	KindOutcome    = "outcome"
+	KindApproval   = "approval"
+	KindLock       = "lock"
+	KindCheckpoint = "checkpoint"
+)
+
+// Kind says which of its fields the record has.
+func (r *Record) Kind() string {
+	switch {
+	case r.Decision != nil:
+		return KindDecision
+	case r.Approval != nil:
+		return KindApproval
+	case r.Lock != nil:
+		return KindLock
+	case r.Checkpoint != nil:
+		return KindCheckpoint
+	}
+	return KindOutcome
+}
+
+// Decision records what was asked and how it was judged. It is stored before anything runs.
 type Decision struct {
-	Caller    string          `json:"caller"`
-	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
-	StandsFor string          `json:"stands_for,omitempty"` // the command that a typed tool's step was judged as
-	Revision  string          `json:"revision"`             // of the policy
+	Judged    Judged          `json:"judged"`
+	Abridged  bool            `json:"abridged,omitempty"` // a huge text is kept as its start, size and digest
+	Step      bool            `json:"step,omitempty"`     // a further step of a call that has begun
+	Again     bool            `json:"again,omitempty"`    // judged once more, after a prompt
+	DryRun    bool            `json:"dry_run,omitempty"`
+	Revision  string          `json:"revision"` // of the policy
 	Verdicts  []Verdict       `json:"verdicts,omitempty"`
-	Hints     []string        `json:"hints,omitempty"` // rules
+	Hints     []Hint          `json:"hints,omitempty"`
 	Error     string          `json:"error,omitempty"` // why the call could not be judged
+}
+
+// Judged is all that the policy saw of a call, and so all that is needed to judge it again.
+type Judged struct {
+	Tool      string   `json:"tool"`
+	Command   string   `json:"command"`         // for a typed tool, the command that it stands for
+	Words     []string `json:"words,omitempty"` // of a typed tool
+	Stdin     string   `json:"stdin,omitempty"`
+	Env       []string `json:"env,omitempty"`
+	Cwd       string   `json:"cwd,omitempty"`
+	Container string   `json:"container,omitempty"`
+	Sudo      bool     `json:"sudo,omitempty"`
+	PTY       bool     `json:"pty,omitempty"`
+	Detach    bool     `json:"detach,omitempty"`
 }
 
 // Verdict is the policy's answer for one server.
@@ -24,6 +83,15 @@ type Verdict struct {
 	Verdict string   `json:"verdict"`
 	Effect  string   `json:"effect"`
 	Rules   []string `json:"rules,omitempty"`
+	// Approval and Approver are set when the verdict is "allow" only because a person approved.
+	Approval string `json:"approval,omitempty"`
+	Approver string `json:"approver,omitempty"`
+}
+
+// Hint is a better tool that the caller was told of.
+type Hint struct {
+	Rule string `json:"rule"`
+	Tool string `json:"tool"`
 }
 
 // Outcome records how a call ended on one server.
@@ -36,11 +104,17 @@ type Outcome struct {
 	Rules      []string `json:"rules,omitempty"` // why it did not run, or not to its end
 }
 
-// Record is one row of the trail: a decision, or outcomes of the call with the same id.
-type Record struct {
-	Seq      int64     `json:"-"`
-	Time     time.Time `json:"time"`
-	Call     string    `json:"call"`
-	Decision *Decision `json:"decision,omitempty"`
-	Outcomes []Outcome `json:"outcomes,omitempty"`
+// Approval records a turn in the life of an approval.
+type Approval struct {
+	ID       string   `json:"id"`
+	Event    string   `json:"event"` // how a prompt ended, or Pending, Approved or Refused
+	Servers  []string `json:"servers"`
+	Approver string   `json:"approver,omitempty"`
+	WaitedMS int64    `json:"waited_ms,omitempty"` // for the answer to a prompt
+}
+
+// Checkpoint stands for the records that pruning removed.
+type Checkpoint struct {
+	Through int64  `json:"through"` // the last of them
+	Hash    string `json:"hash"`    // its hash, from which the chain goes on
 }

@@ -5,19 +5,38 @@ import (
 	"fmt"
 )
 
-// migrations[n] takes the store from version n to n+1. Released steps never change.
+// migrations[n] takes the store from version n to n+1. Released steps never change. Times are microseconds since 1970.
 var migrations = []string{
 	`CREATE TABLE records (
-		seq  INTEGER PRIMARY KEY,
-		time INTEGER NOT NULL, -- microseconds since 1970
-		body TEXT    NOT NULL  -- a Record as JSON
+		seq   INTEGER PRIMARY KEY,
+		time  INTEGER NOT NULL,
+		total INTEGER NOT NULL, -- bytes ever stored, up to and with this record
+		kind  TEXT    NOT NULL,
+		hash  TEXT    NOT NULL,
+		body  TEXT    NOT NULL  -- a Record as JSON
+	) STRICT;
+	CREATE TABLE requests (
+		id       TEXT    PRIMARY KEY,
+		binding  TEXT    NOT NULL UNIQUE,
+		caller   TEXT    NOT NULL,
+		state    TEXT    NOT NULL,
+		approver TEXT    NOT NULL,
+		expires  INTEGER NOT NULL,
+		size     INTEGER NOT NULL,
+		body     TEXT    NOT NULL -- a Request as JSON
+	) STRICT;
+	CREATE TABLE locks (
+		id      TEXT    PRIMARY KEY,
+		expires INTEGER NOT NULL,
+		body    TEXT    NOT NULL -- a Lock as JSON
 	) STRICT`,
 }
 
-func migrate(db *sql.DB) error {
+// migrate applies the steps that the store lacks, all or none.
+func migrate(db *sql.DB, steps []string) error {
 	// The usual case takes no write lock.
 	var version int
-	if err := db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil || version == len(migrations) {
+	if err := db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil || version == len(steps) {
 		return err
 	}
 	tx, err := db.Begin()
@@ -28,15 +47,15 @@ func migrate(db *sql.DB) error {
 	if err := tx.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
 		return err
 	}
-	if version < 0 || version > len(migrations) {
-		return fmt.Errorf("its format is version %d and this postern knows up to %d, so upgrade postern", version, len(migrations))
+	if version < 0 || version > len(steps) {
+		return fmt.Errorf("its format is version %d and this postern knows up to %d, so upgrade postern", version, len(steps))
 	}
-	for _, step := range migrations[version:] {
+	for _, step := range steps[version:] {
 		if _, err := tx.Exec(step); err != nil {
 			return err
 		}
 	}
-	if _, err := tx.Exec(fmt.Sprintf(`PRAGMA user_version = %d`, len(migrations))); err != nil {
+	if _, err := tx.Exec(fmt.Sprintf(`PRAGMA user_version = %d`, len(steps))); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -1,14 +1,13 @@
-// Package audit keeps the trail of decisions and outcomes in a SQLite file that
-// any number of postern processes share.
+// Package audit keeps what all postern processes share: the hash-chained trail, the requests that await approval,
+// and the locks. Every change to the last two is a record in the first.
+//
+// What is particular to SQLite is in store.go and schema.go. The other files keep to SQL that PostgreSQL takes too.
 package audit
 
 import (
-	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,8 +16,6 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
-
-	"postern/engine/redact"
 )
 
 // FileName is the store's name in the state folder.
@@ -32,9 +29,12 @@ type Store struct {
 	path string
 	db   *sql.DB
 
+	insert, newest, locks *sql.Stmt
+
 	mu      sync.Mutex // one write at a time, so that a pragma stays with its insert
-	insert  *sql.Stmt
-	syncing bool // whether commits now wait for the disk
+	syncing bool       // whether commits now wait for the disk
+	head    link       // the newest record that this process knows of
+	trimmed link       // the head's total, and the time, when retention was last looked at
 }
 
 // Open opens the trail in the state folder, creating it if need be.
@@ -59,7 +59,7 @@ func (s *Store) open() error {
 		return err
 	}
 	options := url.Values{
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(NORMAL)"},
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(NORMAL)", "secure_delete(ON)"},
 		"_txlock": {"immediate"},
 	}
 	location := url.URL{Path: filepath.ToSlash(s.path), RawQuery: options.Encode()}
@@ -70,10 +70,15 @@ func (s *Store) open() error {
 	if err := s.useWAL(); err != nil {
 		return err
 	}
-	if err := migrate(s.db); err != nil {
+	if err := migrate(s.db, migrations); err != nil {
 		return err
 	}
-	s.insert, err = s.db.Prepare(`INSERT INTO records (time, body) VALUES (?, ?)`)
+	for query, statement := range map[string]**sql.Stmt{insertRecord: &s.insert, selectNewest: &s.newest, selectLocks: &s.locks} {
+		if *statement, err = s.db.Prepare(query); err != nil {
+			return err
+		}
+	}
+	s.head, err = readHead(s.newest)
 	return err
 }
 
@@ -89,66 +94,39 @@ func (s *Store) useWAL() error {
 	}
 }
 
-// Append stores a record, which then survives the end of this process. With
-// durable it waits for the disk, and so survives the end of the machine too.
-func (s *Store) Append(record Record, durable bool) error {
-	body, err := json.Marshal(record)
-	if err != nil {
-		return s.explain(err)
+// waitForDisk sets whether commits do. The caller holds mu.
+func (s *Store) waitForDisk(durable bool) error {
+	if durable == s.syncing {
+		return nil
 	}
-	body, _ = redact.JSON(body)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if durable != s.syncing {
-		pragma := `PRAGMA synchronous = NORMAL`
-		if durable {
-			pragma = `PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`
-		}
-		if _, err := s.db.Exec(pragma); err != nil {
-			return s.explain(err)
-		}
+	pragma := `PRAGMA synchronous = NORMAL`
+	if durable {
+		pragma = `PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`
+	}
+	_, err := s.db.Exec(pragma)
+	if err == nil {
 		s.syncing = durable
 	}
-	if _, err := s.insert.Exec(record.Time.UnixMicro(), string(body)); err != nil {
-		return s.explain(err)
-	}
-	return nil
-}
-
-// Records yields the trail, oldest first. The loop's body must not use the store.
-func (s *Store) Records(ctx context.Context) iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
-		rows, err := s.db.QueryContext(ctx, `SELECT seq, body FROM records ORDER BY seq`)
-		if err != nil {
-			yield(Record{}, s.explain(err))
-			return
-		}
-		defer rows.Close()
-		for rows.Next() {
-			var record Record
-			var body []byte
-			err := rows.Scan(&record.Seq, &body)
-			if err == nil {
-				err = json.Unmarshal(body, &record)
-			}
-			if !yield(record, err) {
-				return
-			}
-		}
-		if err := rows.Err(); err != nil {
-			yield(Record{}, s.explain(err))
-		}
-	}
+	return err
 }
 
 // Close closes the store.
 func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return errors.Join(s.insert.Close(), s.db.Close())
+	return errors.Join(s.insert.Close(), s.newest.Close(), s.locks.Close(), s.db.Close())
 }
 
+// explain adds the next step to a fault of the store. It passes nil and a refusal through.
 func (s *Store) explain(err error) error {
+	if _, refused := errors.AsType[refusal](err); err == nil || refused {
+		return err
+	}
 	return fmt.Errorf("audit store %s: %w; check that its folder is writable and its disk has room, "+
 		"or set POSTERN_STATE_DIR to another folder", s.path, err)
 }
+
+// refusal is an error in what was asked of the store, rather than in the store.
+type refusal struct{ error }
+
+func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }

@@ -23,7 +23,7 @@ func open(t *testing.T, dir string) *Store {
 
 func all(t *testing.T, store *Store) (records []Record) {
 	t.Helper()
-	for record, err := range store.Records(t.Context()) {
+	for record, err := range store.Records(t.Context(), Filter{}, 0) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -39,9 +39,9 @@ func TestRecordsComeBackWholeAndPrivate(t *testing.T) {
 	}
 	at := time.Date(2027, 1, 2, 3, 4, 5, 0, time.UTC)
 	want := []Record{
-		{Seq: 1, Time: at, Call: "a", Decision: &Decision{
-			Caller: "me", Tool: "exec", Arguments: []byte(`{"command":"ls"}`),
-			Verdicts: []Verdict{{Server: "web-1", Verdict: "allow", Effect: "read"}},
+		{Seq: 1, Time: at, Call: "a", Caller: "me", Tool: "exec", Redacted: true, Decision: &Decision{
+			Arguments: []byte(`{"command":"ls"}`),
+			Verdicts:  []Verdict{{Server: "web-1", Verdict: "allow", Effect: "read"}},
 		}},
 		{Seq: 2, Time: at, Call: "a", Outcomes: []Outcome{{Server: "web-1", Status: "failed", ExitCode: 7}}},
 	}
@@ -51,7 +51,11 @@ func TestRecordsComeBackWholeAndPrivate(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got := all(t, open(t, dir)); !reflect.DeepEqual(got, want) {
+	got := all(t, open(t, dir))
+	for i := range got {
+		got[i].Hash = ""
+	}
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	for _, suffix := range []string{"", "-wal", "-shm"} {

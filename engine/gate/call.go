@@ -35,6 +35,9 @@ type Call struct {
 	Selector string
 	Tags     []string
 	Recent   Recent
+
+	Approved map[string]Route       // the servers for which a person has approved this call, and where they did
+	Locks    func() ([]Lock, error) // gives those in force; nil if none are
 }
 
 // Typed describes a call to a tool that builds its own command. The Command's Script, Stdin and Env are then

@@ -30,7 +30,8 @@ const (
 type Ruling struct {
 	Decisions []Decision // one for each server, in the order given
 	Hints     []Hint
-	Batch     int // servers at a time; 0 is all at once
+	Batch     int   // servers at a time; 0 is all at once
+	Route     Route // where a person may approve what asks
 }
 
 // Decision is the answer for one server. If any server refuses a changing command, no decision has a Permit,
@@ -52,6 +53,9 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 	defer h.close()
 
 	raised, err := h.gather(h.asMade())
+	if err == nil {
+		err = h.addLocks(raised)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +67,7 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 		if decision := &ruling.Decisions[i]; decision.Verdict == Allow && !withheld {
 			reading := h.parties[i].reading
 			decision.Permit = &Permit{
-				gate: g, server: decision.Server, command: h.call.Command, typed: h.call.Typed != nil,
+				gate: g, server: decision.Server, command: h.call.Command, typed: h.asMade().typed,
 				effect: reading.effect, private: reading.private, simple: reading.simple,
 			}
 		}
@@ -173,9 +177,13 @@ func (h *hearing) rule(raised []objections) (ruling *Ruling, withheld bool, err 
 		ruling.Decisions[i] = Decision{Server: p.server, Effect: p.reading.effect, Reasons: slices.Clip(raised[i].reasons)}
 		tallies[i] = object(
 			text("tier", p.server.Tier), text("effect", p.reading.effect), flag("denied", raised[i].denied), flag("asked", raised[i].asked),
+			text("approval", string(h.call.Approved[p.server.Name])),
 		)
 	}
-	answer, err := h.ask(h.gate.rules.ruling, object(has("servers", ast.ArrayTerm(tallies...)), number("batch", h.call.Batch)))
+	input := object(
+		has("servers", ast.ArrayTerm(tallies...)), number("batch", h.call.Batch), texts("approve_at_terminal", h.gate.registry.ApproveAtTerminal),
+	)
+	answer, err := h.ask(h.gate.rules.ruling, input)
 	if err != nil {
 		return nil, false, err
 	}
@@ -183,7 +191,8 @@ func (h *hearing) rule(raised []objections) (ruling *Ruling, withheld bool, err 
 	if !ok {
 		return nil, false, misshapen("a verdict for each server", answer)
 	}
-	return ruling, withheld, nil
+	ruling.Route, err = h.route(ruling, input)
+	return ruling, withheld, err
 }
 
 func (r *Ruling) read(answer *ast.Term) (withheld, ok bool) {

@@ -17,7 +17,7 @@ type Permit struct {
 	gate    *Gate
 	server  *registry.Server
 	command Command
-	typed   bool
+	typed   []string // the words of a typed tool
 	effect  string
 	private bool
 	simple  []string
@@ -45,7 +45,7 @@ func (p *Permit) Command() Command {
 // WithStdin gives a typed call's script its input, which is postern's own and was never judged. For shell text,
 // whose stdin was judged, it returns the zero Permit.
 func (p *Permit) WithStdin(stdin string) *Permit {
-	if !p.typed {
+	if p.typed == nil {
 		return &Permit{}
 	}
 	fed := *p

@@ -29,7 +29,7 @@ type query struct {
 
 // builtinRules are the entry points of the embedded Rego.
 type builtinRules struct {
-	effects, byCommand, host, address, ruling, hints *query
+	effects, byCommand, host, address, lock, ruling, route, hints *query
 }
 
 const answerVariable = "answer"
@@ -62,6 +62,8 @@ func compileRules(sources []source) (*builtinRules, error) {
 		"data.postern.effects.by_command": &rules.byCommand,
 		"data.postern.host.objections":    &rules.host,
 		"data.postern.address.objections": &rules.address,
+		"data.postern.lock.objections":    &rules.lock,
+		"data.postern.ruling.route":       &rules.route,
 		"data.postern.ruling.outcome":     &rules.ruling,
 		"data.postern.hints.matches":      &rules.hints,
 	} {

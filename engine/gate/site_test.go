@@ -92,7 +92,7 @@ func TestBuiltinFaultsFailClosed(t *testing.T) {
 		"ruling.rego":  "package postern.ruling\noutcome := {\"verdicts\": [\"yes\"], \"withheld\": false, \"batch\": 0}",
 		"host.rego":    "package postern.host\nobjections := {\"deny\": set(), \"ask\": set()} if input.never",
 		"address.rego": "package postern.address\nobjections := {\"deny\": false, \"ask\": set()}",
-		"effects.rego": "package postern.effects\nsummary := {\"effect\": \"read\"}\nby_command := {}",
+		"effects.rego": "package postern.effects\nsummary := {\"effect\": \"read\"}\nby_command := {}\nloopback(_) := false",
 	} {
 		sources := slices.Concat(rules, matcher)
 		sources[slices.IndexFunc(sources, func(s source) bool { return s.name == file })].text = []byte(broken)

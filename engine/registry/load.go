@@ -43,6 +43,7 @@ func Parse(path string, data []byte) (*Registry, error) {
 		KnownHosts:     "~/.ssh/known_hosts",
 		Limits: Limits{
 			OutputBytes: 8192, CallSeconds: 45, ConnectSeconds: 10, Concurrency: 64, MaxHosts: 500, StoredBytes: 64 << 20,
+			ApprovalSeconds: 900, AuditDays: 365, AuditBytes: 1 << 30,
 		},
 		entryLines: map[entryKey]int{},
 		Servers:    map[string]*Server{},

@@ -40,7 +40,8 @@ func TestDefaultsAreSafe(t *testing.T) {
 	if !reflect.DeepEqual(reg.Servers["a"], want) {
 		t.Errorf("got %+v, want %+v", reg.Servers["a"], want)
 	}
-	limits := registry.Limits{OutputBytes: 8192, CallSeconds: 45, ConnectSeconds: 10, Concurrency: 64, MaxHosts: 500, StoredBytes: 64 << 20}
+	limits := registry.Limits{OutputBytes: 8192, CallSeconds: 45, ConnectSeconds: 10, Concurrency: 64, MaxHosts: 500, StoredBytes: 64 << 20,
+		ApprovalSeconds: 900, AuditDays: 365, AuditBytes: 1 << 30}
 	if !reg.RequireTailnet || reg.Limits != limits || reg.Servers["b"].AskBefore != "wipe" {
 		t.Errorf("got %s", asJSON(t, reg))
 	}

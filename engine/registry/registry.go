@@ -22,6 +22,8 @@ type Registry struct {
 	PolicyDirs      []string `json:"policyDirs"`
 	Limits          Limits   `json:"limits"`
 
+	ApproveAtTerminal []string `json:"approveAtTerminal"` // the tiers on which a client's prompt does not count
+
 	Servers   map[string]*Server   `json:"servers"`
 	Networks  map[string]*Network  `json:"networks"`
 	Databases map[string]*Database `json:"databases"`
@@ -33,7 +35,7 @@ type Registry struct {
 	entryLines map[entryKey]int // see Where
 }
 
-// Limits bound what one call may cost.
+// Limits bound what one call may cost, and what is kept of it.
 type Limits struct {
 	OutputBytes    int   `json:"outputBytes"`
 	CallSeconds    int   `json:"callSeconds"`
@@ -41,6 +43,10 @@ type Limits struct {
 	Concurrency    int   `json:"concurrency"`
 	MaxHosts       int   `json:"maxHosts"`
 	StoredBytes    int64 `json:"storedBytes"`
+
+	ApprovalSeconds int   `json:"approvalSeconds"`
+	AuditDays       int   `json:"auditDays"`
+	AuditBytes      int64 `json:"auditBytes"`
 }
 
 // Server is one host: how to reach it, and what an agent may do there.

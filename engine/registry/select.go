@@ -135,10 +135,9 @@ func (r *Registry) addMatches(pattern string, selected map[string]*Server) error
 	if _, err := path.Match(pattern, ""); err != nil {
 		return fmt.Errorf("%s is not a valid glob; use * for any text, ? for one character and [1-3] for one of a set", datafile.Quote(pattern))
 	}
-	glob := strings.ReplaceAll(pattern, "[!", "[^") // the shell's way to negate a set
 	found := false
 	for name, server := range r.Servers {
-		if matched, _ := path.Match(glob, strings.ToLower(name)); matched || byTag && server.hasTag(tag) {
+		if server.matches(pattern) {
 			selected[name], found = server, true
 		}
 	}

@@ -31,6 +31,7 @@ type Entry struct {
 	Effect     string   `json:"effect,omitempty"`
 	Job        string   `json:"job,omitempty"`
 	Cursor     string   `json:"cursor,omitempty"`
+	Approval   string   `json:"approval,omitempty"`
 	Reasons    []Reason `json:"reasons"`
 
 	fields json.RawMessage
@@ -63,7 +64,7 @@ func renderJSON(r *Report, l layout) []byte {
 			Stdout: stdout.text, Stderr: stderr.text, StdoutID: stdout.id, StderrID: stderr.id,
 			TimedOut: a.Status == TimedOut, Truncated: stdout.cut || stderr.cut,
 			DurationMS: a.Duration.Milliseconds(), Verdict: a.Verdict, Effect: a.Effect,
-			Job: a.Job, Cursor: a.Cursor, fields: a.Fields,
+			Job: a.Job, Cursor: a.Cursor, Approval: a.Approval, fields: a.Fields,
 			Reasons: append([]Reason{}, slices.Concat(a.Reasons, a.nextStep(), notes)...),
 		})
 	}

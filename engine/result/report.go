@@ -61,6 +61,7 @@ type Answer struct {
 	Effect         string
 	Terminal       bool // the output came through a pty
 	Job            string
+	Approval       string          // the id of the request that awaits the operator
 	Cursor         string          // from which a later call goes on
 	Fields         json.RawMessage // an object with the tool's own fields, for the JSON form
 }
@@ -120,7 +121,7 @@ func Merge(answers []Answer) []Answer {
 
 // facts are the names and values on the status line, other than the status.
 func (a *Answer) facts() [][2]string {
-	return [][2]string{{"signal", a.Signal}, {"verdict", a.Verdict}, {"effect", a.Effect}, {"job", a.Job}, {"cursor", a.Cursor}}
+	return [][2]string{{"signal", a.Signal}, {"verdict", a.Verdict}, {"effect", a.Effect}, {"approval", a.Approval}, {"job", a.Job}, {"cursor", a.Cursor}}
 }
 
 // identity is equal for answers that differ only in server and duration.

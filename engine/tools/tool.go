@@ -53,7 +53,7 @@ func (t Tool) Usage() string {
 // Call carries out a call with arguments from Parse. An error means that the
 // call was invalid and nothing ran.
 func (t Tool) Call(ctx context.Context, e *engine.Engine, call engine.Call, values Values) (Result, error) {
-	call.Tool, call.Arguments = t.Name, result.Encode(values)
+	call.Tool, call.Arguments = t.Name, values
 	return t.call(ctx, e, call, values)
 }
 

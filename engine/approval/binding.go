@@ -1,0 +1,69 @@
+package approval
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+
+	"postern/engine/gate"
+)
+
+// digest gives different values different results: Go's syntax keeps every byte, marks where each text ends, and
+// sorts a map's keys.
+func digest(values ...any) string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%#v", values)
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Binding is the same only for the same caller, tool, arguments, command, servers and policy.
+func (q Question) Binding(revision string) string {
+	var servers []string
+	for _, d := range q.Steps[0].Decisions {
+		servers = append(servers, d.Server.Name)
+	}
+	return digest(q.Caller, q.Tool, q.Arguments, q.Steps[0].Digest(), servers, revision)
+}
+
+// Digest identifies what a step does. A typed tool's own script is left out, as it is from the judgement.
+func (s Step) Digest() string {
+	command := s.Call.Command
+	if typed := s.Call.Typed; typed != nil {
+		command.Script, command.Stdin, command.Env = typed.StandsFor, "", nil
+		return digest(s.Call.Tool, command, typed.Words)
+	}
+	return digest(s.Call.Tool, command)
+}
+
+// Grants has a key for each server that asks, by its name. The key holds the rules that ask, so that an approval
+// does not answer one that has begun to apply since.
+func (s Step) Grants() map[string]string {
+	grants, step := map[string]string{}, ""
+	for _, d := range s.Decisions {
+		if d.Verdict != gate.Ask {
+			continue
+		}
+		if step == "" {
+			step = s.Digest()
+		}
+		var rules []string
+		for _, reason := range d.Reasons {
+			rules = append(rules, reason.Rule)
+		}
+		grants[d.Server.Name] = digest(step, d.Server.Name, rules)
+	}
+	return grants
+}
+
+// Within reports whether approving another step would approve all of this one.
+func (s Step) Within(other Step) bool {
+	wider := slices.Collect(maps.Values(other.Grants()))
+	for _, key := range s.Grants() {
+		if !slices.Contains(wider, key) {
+			return false
+		}
+	}
+	return true
+}

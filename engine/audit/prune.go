@@ -1,0 +1,91 @@
+package audit
+
+import (
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// Retention bounds the trail.
+type Retention struct {
+	Age   time.Duration
+	Bytes int64
+}
+
+const (
+	// pruneSlack is the share of either bound that pruning frees beyond what it must, so that it is seldom needed.
+	pruneSlack = 20
+	// pruneRows is the most that one transaction removes, since other writers wait for it.
+	pruneRows = 2000
+)
+
+// Prune removes the oldest records while the trail is past either bound, and leaves a checkpoint for them.
+// It also removes expired requests. It costs next to nothing if it has just looked.
+func (s *Store) Prune(now time.Time, keep Retention) error {
+	if !s.pruningIsDue(now, keep) {
+		return nil
+	}
+	if _, err := s.db.Exec(deleteExpired, now.UnixMicro()); err != nil {
+		return s.explain(err)
+	}
+	var over bool
+	err := s.db.QueryRow(`SELECT time < $1 OR (SELECT total FROM records ORDER BY seq DESC LIMIT 1) - total + LENGTH(body) > $2
+		FROM records ORDER BY seq LIMIT 1`, now.Add(-keep.Age-keep.Age/pruneSlack).UnixMicro(), keep.Bytes).Scan(&over)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return s.explain(err)
+	}
+	for over {
+		err := s.change(func(tx *sql.Tx) (_ []Record, err error) {
+			over, err = s.pruneSome(tx, now, keep)
+			return nil, err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) pruningIsDue(now time.Time, keep Retention) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if now.UnixMicro()-s.trimmed.time < time.Minute.Microseconds() && s.head.total-s.trimmed.total < keep.Bytes/pruneSlack {
+		return false
+	}
+	s.trimmed = link{time: now.UnixMicro(), total: s.head.total}
+	return true
+}
+
+func (s *Store) pruneSome(tx *sql.Tx, now time.Time, keep Retention) (more bool, err error) {
+	head, err := readHead(tx.Stmt(s.newest))
+	if err != nil {
+		return false, err
+	}
+	rows, err := tx.Query(`SELECT seq, time, total - LENGTH(body), hash FROM records ORDER BY seq LIMIT $1`, pruneRows)
+	if err != nil {
+		return false, err
+	}
+	defer rows.Close()
+	var last Checkpoint
+	count := 0
+	for ; rows.Next(); count++ {
+		var row link
+		var before int64
+		if err := rows.Scan(&row.seq, &row.time, &before, &row.hash); err != nil {
+			return false, err
+		}
+		if row.time >= now.Add(-keep.Age).UnixMicro() && head.total-before <= keep.Bytes-keep.Bytes/pruneSlack {
+			break
+		}
+		last = Checkpoint{row.seq, row.hash}
+	}
+	if err := errors.Join(rows.Err(), rows.Close()); err != nil || count == 0 {
+		return false, err
+	}
+	// The checkpoint goes first, so that it has a record to follow even if all the others go.
+	if err := s.appendIn(tx, Record{Time: now, Checkpoint: &last}); err != nil {
+		return false, err
+	}
+	_, err = tx.Exec(`DELETE FROM records WHERE seq <= $1`, last.Through)
+	return count == pruneRows, err
+}

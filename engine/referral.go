@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"postern/engine/approval"
+	"postern/engine/audit"
+	"postern/engine/gate"
+	"postern/engine/registry"
+	"postern/engine/result"
+)
+
+// This file is the route by way of the operator: a call leaves a request in the store, `postern approve` answers
+// it, and the repeated call collects the answer.
+
+// collectAnswer looks, once, for a request that an earlier try of this call left.
+func (f *fanOut) collectAnswer() error {
+	c := &f.consent
+	if c.binding != "" {
+		return nil
+	}
+	store, err := f.engine.auditStore()
+	if err != nil {
+		return unrecorded(err)
+	}
+	binding := f.question(c.steps).Binding(f.config.gate.Revision())
+	request, err := store.Take(binding, time.Now())
+	if err != nil {
+		return unrecorded(err)
+	}
+	c.binding, c.grants, c.changed = binding, map[string]grant{}, map[string]bool{}
+	c.replies, c.stopped = map[string]approval.Reply{}, map[string]approval.Reply{}
+	if request == nil {
+		return nil
+	}
+	c.done, c.refused = request.Done, request.State == audit.Refused
+	if request.State == audit.Approved {
+		for _, key := range request.Grants {
+			c.grants[key] = grant{request.ID, request.Approver, gate.RouteTerminal}
+		}
+	}
+	return nil
+}
+
+func (f *fanOut) withdrawRequest() error {
+	store, err := f.engine.auditStore()
+	if err == nil {
+		err = store.Withdraw(f.consent.binding)
+	}
+	if err != nil {
+		return unrecorded(err)
+	}
+	return nil
+}
+
+// isWaiting reports whether a server stopped for an approval that the operator could still give.
+func (c *consent) isWaiting(server string) bool {
+	reply, stopped := c.stopped[server]
+	return stopped && !reply.Final()
+}
+
+// leaveRequest ends the call's asking. If servers still wait, it files one request for all, and gives them its id.
+func (f *fanOut) leaveRequest(answers []result.Answer) {
+	c := &f.consent
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ended = true
+	var waiting []int
+	var done []string
+	for i, answer := range answers {
+		untouched := answer.Status == result.Skipped || answer.Status == result.Denied || answer.Status == result.Unreachable
+		if server := answer.Servers[0]; c.isWaiting(server) {
+			waiting = append(waiting, i)
+		} else if c.changed[server] && !untouched {
+			done = append(done, server)
+		}
+	}
+	if len(waiting) == 0 {
+		return
+	}
+	id, err := f.fileRequest(done)
+	for _, i := range waiting {
+		pointToOperator(&answers[i], c.stopped[answers[i].Servers[0]], id, err)
+	}
+}
+
+func pointToOperator(answer *result.Answer, reply approval.Reply, id string, err error) {
+	if err != nil {
+		answer.Note("approval-"+string(reply), "nothing ran, and no request could be left for the operator: "+err.Error())
+		return
+	}
+	answer.Approval, answer.Reasons = id, append(answer.Reasons, reply.Reason(id))
+}
+
+// fileRequest asks for every step that has needed approval so far, since the repeated call comes to each again.
+func (f *fanOut) fileRequest(done []string) (id string, err error) {
+	c := &f.consent
+	store, err := f.engine.auditStore()
+	if err != nil {
+		return "", err
+	}
+	question := f.question(c.steps)
+	question.Done = slices.SortedFunc(slices.Values(slices.Concat(c.done, done)), registry.CompareNames)
+	request := audit.Request{
+		ID: audit.NewID(), Binding: c.binding, Call: f.id, Caller: f.call.Caller, Tool: f.call.Tool, Summary: f.summary(),
+		Servers: slices.DeleteFunc(slices.SortedFunc(maps.Keys(c.stopped), registry.CompareNames), func(s string) bool { return !c.isWaiting(s) }),
+		Asked:   time.Now(), Lifetime: f.approvalLifetime(), Prompt: question.Prompt(), Done: question.Done,
+	}
+	for _, step := range c.steps {
+		request.Grants = slices.AppendSeq(request.Grants, maps.Values(step.Grants()))
+	}
+	return store.File(request)
+}

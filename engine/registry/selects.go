@@ -1,0 +1,26 @@
+package registry
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Selects returns a test of whether a selector names a server, of whatever registry. Unlike Select it takes parts
+// that name nothing, so it stays right as servers come and go. An empty or broken selector names every server.
+func Selects(selector string) func(*Server) bool {
+	parts, err := parseSelector(selector)
+	return func(server *Server) bool {
+		return err != nil || len(parts) == 0 || slices.ContainsFunc(parts, func(part string) bool {
+			return server.matches(part) || hostKey(part) == hostKey(server.Host) ||
+				slices.ContainsFunc(server.Aliases, func(alias string) bool { return strings.EqualFold(alias, part) })
+		})
+	}
+}
+
+// matches takes tag:NAME, or a glob over names, in lower case.
+func (s *Server) matches(pattern string) bool {
+	tag, byTag := strings.CutPrefix(pattern, "tag:")
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), strings.ToLower(s.Name)) // [! is the shell's way to negate a set
+	return matched || byTag && s.hasTag(tag)
+}
