@@ -51,10 +51,14 @@ _typed_call_listed if {
 _typed_call_listed if {
 	entries.service_targets != []
 	every target in entries.service_targets {
-		some prefix in _typed_prefixes
-		some spelling in {target, trim_suffix(target, ".service")}
-		_listed(array.concat(prefix, entries.service_words(spelling)))
+		_target_listed(target)
 	}
+}
+
+_target_listed(target) if {
+	some prefix in _typed_prefixes
+	some spelling in {target, trim_suffix(target, ".service")}
+	_listed(array.concat(prefix, entries.service_words(spelling)))
 }
 
 _typed_prefixes contains entries.prefix(input.call.sudo)

@@ -31,7 +31,7 @@ _typed_forms contains entries.tool_words
 # Further targets, or a unit's other spelling, do not get round an entry.
 _typed_forms contains entries.service_words(spelling) if {
 	some target in entries.service_targets
-	some spelling in {target, trim_suffix(target, ".service"), $"{target}.service"}
+	some spelling in _spellings("systemctl", target)
 }
 
 _shell_entries := [entry |
@@ -108,9 +108,14 @@ _has_arguments(entry, command) if {
 	}
 	every wanted in entry.meaning.operands {
 		some operand in command.operands
-		_fits(wanted, operand)
+		some spelling in _spellings(command.program, operand)
+		_fits(wanted, spelling)
 	}
 }
+
+_spellings("systemctl", operand) := {operand, trim_suffix(operand, ".service"), $"{operand}.service"}
+
+_spellings(program, operand) := {operand} if program != "systemctl"
 
 # "mount" without "..." does not speak of "mount /data".
 _names_bare_command(entry, command) if {

@@ -2,6 +2,7 @@
 # description: Grades what a script does. Nothing here depends on a server's policy.
 package postern.effects
 
+import data.postern.endpoints
 import data.postern.paths
 import data.postern.secrets
 
@@ -32,17 +33,10 @@ _worst(list) := ["change", "destructive", "wipe"][max({_severity[change.effect] 
 
 _severity := {"change": 0, "destructive": 1, "wipe": 2}
 
-_harmless("fetch", action) if loopback(action.host)
+_harmless("fetch", action) if endpoints.loopback(action.host)
 
 # Where a health check may connect to depends on the server, and is ruled in endpoints.rego.
 _harmless("fetch", _) if input.health_check
-
-loopback(host) if host in {"localhost", "::1"}
-
-loopback(host) if {
-	net.cidr_is_valid(concat("", [host, "/32"]))
-	net.cidr_contains("127.0.0.0/8", host)
-}
 
 # The last branch takes any kind that the others do not know, so no action goes ungraded.
 _grade(action) := {"effect": "wipe", "detail": $"overwrites the device {action.path}"} if {

@@ -2,13 +2,18 @@
 # description: Where a health check may connect to. Under every policy, that is the host's loopback and its endpoints.
 package postern.endpoints
 
-import data.postern.effects
+loopback(host) if host in {"localhost", "::1"}
+
+loopback(host) if {
+	net.cidr_is_valid(concat("", [host, "/32"]))
+	net.cidr_contains("127.0.0.0/8", host)
+}
 
 refusals contains {"rule": "endpoint", "message": $"{input.endpoint.text} {_outside}{_listed}. {_remedy}"} if {
 	not _permitted
 }
 
-_permitted if effects.loopback(input.endpoint.host)
+_permitted if loopback(input.endpoint.host)
 
 _permitted if {
 	some listed in input.host.endpoints

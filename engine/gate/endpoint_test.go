@@ -31,7 +31,7 @@ func TestServiceEntriesMatchEachTarget(t *testing.T) {
 	t.Parallel()
 	g := load(t, `servers: [_]: host: "100.64.0.1"
 servers: listed: {policy: "restricted", allow: ["tool:service restart a", "tool:service restart b", "sudo tool:service stop a"]}
-servers: guarded: {policy: "full", deny: ["tool:service stop db", "tool:service stop queue.service"]}`)
+servers: guarded: {policy: "full", deny: ["tool:service stop db", "tool:service stop queue.service", "systemctl stop web"]}`)
 	call := func(words ...string) Call { return typed("touch x", append([]string{"service"}, words...)...) }
 	g.expect(t, "listed", call("restart", "b", "a.service"), "allow")
 	g.expect(t, "listed", call("restart", "a", "c"), "deny restricted")
@@ -40,6 +40,7 @@ servers: guarded: {policy: "full", deny: ["tool:service stop db", "tool:service 
 	for _, target := range []string{"db", "db.service", "queue"} {
 		g.expect(t, "guarded", call("stop", "a", target), "deny deny-entry")
 	}
+	g.expect(t, "guarded", exec("systemctl stop web.service"), "deny deny-entry")
 
 	// What was allowed with sudo may be looked at without it, but not done.
 	g.expect(t, "listed", typed("systemctl show a", "service", "stop", "a"), "allow")

@@ -14,6 +14,7 @@ mkdir upper work root
 mount -t overlay root -o "lowerdir=$image,upperdir=upper,workdir=work" root
 
 install -m 644 "$fixture/key.pub" root/etc/ssh/authorized_keys
+echo testbed >root/etc/hostname
 mkdir -p root/var/log/journal
 units=root/etc/systemd/system
 # The network and the clock are the machine's: start nothing that would use them.

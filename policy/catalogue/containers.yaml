@@ -121,7 +121,7 @@ docker:
     - {option: -H, unless: "-H=unix:///run/docker.sock|unix:///var/run/docker.sock", does: send, why: talks to another daemon}
     - {option: -c, unless: -c=default|rootless, does: send, why: talks to another daemon}
   commands:
-    ps: *any
+    ps: {does: read, anyArgs: true, options: -q|--quiet -f|--filter= --format=}
     logs: {does: read, anyArgs: true, options: -n|--tail= --since= --until= -f|--follow -t|--timestamps --details, operands: text...}
     inspect: {does: read, anyArgs: true, options: -f|--format= --type=, operands: text...}
     images: *any
