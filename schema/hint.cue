@@ -75,7 +75,7 @@ package schema
 }
 
 #HintPlace: {
-	text?:           "script" | "command" | "rest" | "foreground" | "input"
+	text?:           "script" | "command" | "subcommand" | "rest" | "foreground" | "input"
 	word?:           int & >=0
 	operand?:        int & >=-1
 	wrapperOperand?: int & >=0

@@ -81,6 +81,10 @@ func (s *subject) commandFacts(rule *HintRule) *commandFacts {
 		}
 		facts.Options = append(facts.Options, [2]string{option.Name, option.Value.Text})
 	}
+	for _, word := range command.Unlisted {
+		name, _, _ := strings.Cut(word.Text, "=")
+		facts.Options = append(facts.Options, [2]string{clip(name), ""})
+	}
 	if rule.When["operands"] != nil || rule.When["notOperands"] != nil {
 		for i, operand := range command.Operands {
 			facts.Operands[i] = operand.Text

@@ -111,6 +111,9 @@ func (s *subject) text(from hintValue) (string, presence) {
 		return "", absent
 	case from.Text == "command":
 		return ifAny(s.spelling(s.index))
+	case from.Text == "subcommand":
+		entry := s.Commands[s.index].Entry
+		return ifAny(entry[strings.LastIndexByte(entry, ' ')+1:])
 	case from.Text == "rest":
 		return ifAny(s.rest(s.index))
 	case from.Text == "foreground":

@@ -135,7 +135,7 @@ func (o *order) descend(c *code) {
 		}
 		sudo += shell.Quote("--preserve-env="+strings.Join(names, ",")) + " "
 	}
-	direct.ours(`\builtin set -- %s-- %s`, sudo, quoteAll(o.words))
+	direct.ours(`\builtin set -- %s-- %s`, sudo, shell.Join(o.words))
 	if o.Cwd == "" {
 		c.ours("%s", direct.String())
 		return
@@ -175,7 +175,7 @@ func (c *code) enter(cwd string, env []string) {
 		c.orFail("cwd", c.dialect.builtin()+"cd -- "+cwd)
 	}
 	if len(env) > 0 {
-		c.orFail("env", c.dialect.builtin()+"export "+quoteAll(env))
+		c.orFail("env", c.dialect.builtin()+"export "+shell.Join(env))
 	}
 	c.ours(`\builtin printf %s "start $$ ${PATH-}"`, shell.Quote(c.markers.public()))
 }
@@ -185,7 +185,7 @@ func (c *code) run(script string, words []string) {
 	const evaluate = `\builtin set -- builtin eval "\\builtin set --; $__postern_options$BASH_EXECUTION_STRING"`
 	switch {
 	case script == "": // postern's own program
-		c.ours(`\builtin set -- %s`, quoteAll(words))
+		c.ours(`\builtin set -- %s`, shell.Join(words))
 	case c.dialect != bash:
 		c.ours(`\builtin set -- eval "\\builtin set --; $__postern_options"%s`, shell.Quote(script))
 	case words == nil || strings.Contains(script, "\n"):
@@ -193,7 +193,7 @@ func (c *code) run(script string, words []string) {
 	default:
 		// bash -c becomes a lone program, where eval would fork and wait for it.
 		c.ours(`if [[ $__postern_options ]] || \builtin shopt -q expand_aliases; then BASH_EXECUTION_STRING=%s; `+evaluate+
-			`; else \builtin set -- %s; fi`, shell.Quote(script), quoteAll(words))
+			`; else \builtin set -- %s; fi`, shell.Quote(script), shell.Join(words))
 	}
 	c.ours(`\builtin unset __postern __postern_cwd __postern_options`)
 }
@@ -217,12 +217,4 @@ func directory(cwd string) string {
 // isUserName leaves out ~+, ~- and ~1, which mean something else to bash.
 func isUserName(name string) bool {
 	return shell.Quote(name) == name && !strings.ContainsAny(name[:1], "+-0123456789")
-}
-
-func quoteAll(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = shell.Quote(word)
-	}
-	return strings.Join(quoted, " ")
 }

@@ -214,6 +214,11 @@ func (s scope) interpret(program *catalogue.Program, inv *invocation) bool {
 			command.Options[i].Value = inv.at(option.Value).word()
 		}
 	}
+	for _, doubt := range inv.Doubts {
+		if doubt.Kind == catalogue.UnknownOption {
+			command.Unlisted = append(command.Unlisted, command.Words[doubt.Arg+1])
+		}
+	}
 	command.Operands = make([]Word, len(inv.Operands))
 	for i, at := range inv.Operands {
 		command.Operands[i] = command.Words[at+1]

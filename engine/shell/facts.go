@@ -64,6 +64,7 @@ type Command struct {
 	Entry      string // the catalogue entry, such as "docker compose logs"; empty if there is none
 	Words      []Word // the program and its arguments
 	Options    []Option
+	Unlisted   []Word // options that the entry lacks, unless it takes any
 	Operands   []Word // without the names of subcommands
 	Assigns    []Assign
 	Redirects  []Redirect

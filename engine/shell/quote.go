@@ -17,6 +17,15 @@ func Quote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
+// Join returns shell text that is read as exactly these words.
+func Join(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
 func needsQuotes(r rune) bool {
 	return r >= 0x80 || !isNameByte(byte(r)) && !strings.ContainsRune("-./:,@+=", r)
 }
