@@ -74,11 +74,15 @@ func (v *Visit) Collect(ctx context.Context, limit int) ([]byte, result.Answer) 
 	stdout := &cappedBuffer{room: limit, onFull: cancel}
 	answer := v.Run(ctx, nil, stdout, v.Stderr)
 	if stdout.room < 0 {
-		return nil, v.Answer(result.Failed, result.Reason{
-			Rule: "too-large", Message: fmt.Sprintf("the host sent more than %d bytes; ask for less", limit),
-		})
+		return nil, v.tooLarge(limit)
 	}
 	return stdout.data.Bytes(), answer
+}
+
+func (v *Visit) tooLarge(limit int) result.Answer {
+	return v.Answer(result.Failed, result.Reason{
+		Rule: "too-large", Message: fmt.Sprintf("the host sent more than %d bytes; ask for less", limit),
+	})
 }
 
 type cappedBuffer struct {

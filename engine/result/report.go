@@ -69,6 +69,11 @@ type Answer struct {
 // Note adds a reason.
 func (a *Answer) Note(rule, message string) { a.Reasons = append(a.Reasons, Reason{rule, message}) }
 
+// Exited reports that the command started and ended by itself, with whatever status.
+func (a *Answer) Exited() bool {
+	return a.ExitCode != NoExitCode && !slices.ContainsFunc(a.Reasons, func(r Reason) bool { return r.Rule == "command" })
+}
+
 // Report is the result of one call.
 type Report struct {
 	Answers []Answer

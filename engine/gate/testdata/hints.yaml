@@ -1,6 +1,6 @@
 # Between them, these use every condition and every source of a value.
 hints:
-  unit-action:
+  systemctl-change: # in place of the built-in one
     tool: service
     why: service reports the state afterwards
     when: {entry: [systemctl restart, systemctl stop], onlyOptions: [], maxOperands: 1, onlyVia: [sudo, timeout]}

@@ -1,0 +1,43 @@
+package tools
+
+import (
+	"context"
+
+	"postern/engine"
+	"postern/engine/result"
+	"postern/engine/service"
+)
+
+type serviceArgs struct {
+	selection
+	Action      string  `json:"action" enum:"status start stop restart reload enable disable up down pull ps reboot"`
+	Target      string  `json:"target" help:"Names"`
+	Kind        string  `json:"kind" enum:"unit container compose host"`
+	Confirm     bool    `json:"confirm" help:"To reboot"`
+	WaitTimeout float64 `json:"wait_timeout" help:"Default 120 s"`
+	Cwd         string  `json:"cwd" help:"Compose folder"`
+	Sudo        bool    `json:"sudo"`
+	rolling
+	purpose
+	format
+}
+
+func serviceTool() Tool {
+	return define(Tool{
+		Name:        "service",
+		Title:       "Control a service",
+		Description: "Act on units, containers or Compose, or reboot. Waits until healthy; shows logs if not.",
+		Positional:  []string{"server", "action", "target"},
+		Example:     "postern service 'web-*' restart nginx --sudo --batch 2",
+	}, func(ctx context.Context, e *engine.Engine, call engine.Call, args serviceArgs) (*result.Report, error) {
+		request, err := service.Order{
+			Action: args.Action, Target: args.Target, Kind: args.Kind, Cwd: args.Cwd,
+			Wait: seconds(args.WaitTimeout), Confirm: args.Confirm, Sudo: args.Sudo, JSON: args.JSON,
+		}.Request(args.request())
+		if err != nil {
+			return nil, err
+		}
+		request.Batch, request.MaxFailures = args.Batch, args.MaxFailures
+		return e.Run(ctx, call, request)
+	})
+}
