@@ -17,8 +17,8 @@ func BenchmarkFilesOnA40msLink(b *testing.B) {
 	host := testbed.OpenSSH(b)
 	host.Root(b, "cd ~tester; { seq 100; echo edit 0; } | tee near >far; chown tester: near far")
 	var reads, lists, edits []func()
-	for name, agent := range map[string]*testagent.Agent{"near": serve(b, host), "far": serve(b, distant(b, host))} {
-		n := 0
+	for i, agent := range []*testagent.Agent{serve(b, host), serve(b, distant(b, host))} {
+		name, n := []string{"near", "far"}[i], 0
 		edit := func() {
 			n++
 			succeeds(b, agent, "write", args{"path": name, "old": "edit " + strconv.Itoa(n-1), "new": "edit " + strconv.Itoa(n)})()
@@ -32,9 +32,9 @@ func BenchmarkFilesOnA40msLink(b *testing.B) {
 		calls  []func()
 		pause  time.Duration
 		target float64
-	}{{"a small read", reads, 0, 1.1}, {"a list of /etc", lists, 0, 1.1}, {"an edit", edits, 300 * time.Millisecond, 2.2}} {
-		t := medians(4, 4, c.pause, c.calls...)
-		near, far := min(t[0], t[1]), max(t[0], t[1])
+	}{{"a small read", reads, 0, 1.1}, {"a list of /etc", lists, 0, 1.1}, {"an edit after a pause", edits, 300 * time.Millisecond, 2.2}} {
+		t := medians(10, 2, c.pause, c.calls...)
+		near, far := t[0], t[1]
 		show(c.what+" on a 40 ms link", ms(far), "ms")
 		show("  on loopback", ms(near), "ms")
 		atMost(b, "  the difference", ratio(far-near, roundTrip), "round trips", c.target)

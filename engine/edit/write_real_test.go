@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"postern/engine/testagent"
 	"postern/engine/testbed"
@@ -92,17 +91,17 @@ func TestRealFullDisk(t *testing.T) {
 // interruptions end a call from our side. Each gives an agent, and the way to interrupt it.
 func interruptions(t *testing.T, host *testbed.Host) map[string]func(*testing.T) (site, func()) {
 	program := testagent.Build(t)
-	distant := func(t *testing.T) (*testbed.Relay, string) {
-		relay := testbed.NewRelay(t, host.Port, 60*time.Millisecond)
+	relayed := func(t *testing.T) (*testbed.Relay, string) {
+		relay := testbed.NewRelay(t, host.Port, 0)
 		return relay, testbed.Registry(t, "servers: box: "+host.Via(relay).Entry(dev))
 	}
 	return map[string]func(*testing.T) (site, func()){
 		"cut": func(t *testing.T) (site, func()) {
-			relay, registry := distant(t)
+			relay, registry := relayed(t)
 			return looking(t, host, testagent.Start(t, registry)), relay.Cut
 		},
 		"killed": func(t *testing.T) (site, func()) {
-			_, registry := distant(t)
+			_, registry := relayed(t)
 			agent := testagent.Spawn(t, program, registry, t.TempDir())
 			return looking(t, host, agent), func() {
 				if process, err := os.FindProcess(agent.PID); err != nil || process.Kill() != nil {
@@ -121,12 +120,16 @@ func TestRealInterruptedWriteLeavesAWholeFile(t *testing.T) {
 		midway    string // prints something once the write is there
 		want      string
 	}{
-		"sending":  {args{"content": strings.Repeat("new\n", 4<<20)}, "find . -path './.postern-*/f' -size +64k", "old\n"},
+		"sending":  {args{"content": strings.Repeat("new\n", 1<<20)}, "find . -path './.postern-*/f' -size +64k", "old\n"},
 		"failing":  {args{"content": "new\n", "validate": waits + "echo wrong; false"}, "find started", "old\n"},
 		"passing":  {args{"content": "new\n", "validate": waits + "echo right"}, "find started", "new\n"},
 		"in-place": {args{"content": "new and longer\n", "validate": waits + "false"}, "find started", "old\n"},
 	}
-	for how, start := range interruptions(t, testbed.OpenSSH(t)) {
+	// This cat holds the content up halfway, with more still to come than a channel's window takes.
+	host := testbed.OpenSSH(t)
+	host.Root(t, `echo 'cat() { case $#,$PWD in 0,*-sending/.postern-*) head -c 100000; until [ -e ../go ]; do sleep 0.05; done; esac
+		command cat "$@"; }' >>~tester/.profile`)
+	for how, start := range interruptions(t, host) {
 		for when, c := range cases {
 			t.Run(how+"/"+when, func(t *testing.T) {
 				t.Parallel()

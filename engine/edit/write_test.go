@@ -256,7 +256,18 @@ func TestEditsSentAtOnceAllApplyAndTheHistoryIsBounded(t *testing.T) {
 			t.Error(text)
 		}
 	}
-	s.expect("cat f; ls .postern/history/v1 | wc -l", strings.Repeat("x\n", 12)+"10\n")
+	s.expect("cat f", strings.Repeat("x\n", 12))
+	testagent.Eventually(t, "ten versions are left", func() bool { return s.sh("ls .postern/history/v1 | wc -l") == "10\n" })
+}
+
+func TestTheHistoryIsBoundedInSize(t *testing.T) {
+	t.Parallel()
+	s := sim(t, dev, `mkdir -p .postern/history/v1; cd .postern/history/v1
+		for n in 1 2 3; do truncate -s 100M $n.1.same.0; touch -d "$n hours ago" $n.1.same.0; done`)
+	s.write(args{"path": "f", "content": "a"}, "exit=0")
+	testagent.Eventually(t, "the oldest version has gone", func() bool {
+		return s.sh("ls .postern/history/v1 | grep -v absent") == "1.1.same.0\n2.1.same.0\n"
+	})
 }
 
 // The names are spelt out here, because hosts keep them from one release to the next.

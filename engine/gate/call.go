@@ -46,9 +46,9 @@ type Typed struct {
 	Words     []string // the tool and its arguments as a tool: entry names them: "service", "restart", "nginx"
 	StandsFor string   // the shell text whose facts are judged
 
-	// Contained vouches that the Script starts nothing in the background and touches no shell's state beyond what
-	// StandsFor does. It is then not analysed, which is costly and takes any path in a variable for a reason not to
-	// share a shell.
+	// Contained vouches that the Script, if it is a read, starts nothing in the background and touches no shell's
+	// state beyond what StandsFor does. It is then not analysed, which is costly and takes any path in a variable for
+	// a reason not to share a shell.
 	Contained bool
 }
 

@@ -8,7 +8,7 @@
 # or "any". The new file is the old one's first HEAD bytes, the content, and its
 # last TAIL bytes. SHELL runs the validation.
 
-p_in_place= p_staged= p_backup= p_revert=
+p_in_place= p_staged= p_backup= p_revert= p_copied=
 
 # p_overwrite SOURCE never frees a block first, so a full disk cannot keep the
 # old content from going back.
@@ -102,7 +102,8 @@ p_prepare() {
 	else
 		cp -a "$p_at" "./$p_name" || exit
 		[ -f "./$p_name" ] && [ ! -L "./$p_name" ] || p_changed
-		if [ "$(stat -c %u:%g "./$p_name")" != "$p_owner" ]; then
+		p_copied=$(stat -c '%u:%g %a' "./$p_name")
+		if [ "${p_copied% *}" != "$p_owner" ]; then
 			p_in_place="its owner or group could not be kept otherwise"
 			rm -f "./$p_name"
 		fi
@@ -119,15 +120,19 @@ p_unchanged() {
 	if [ -n "$p_was" ]; then cmp -s "$p_at" "$p_backup"; else [ ! -e "$p_at" ]; fi
 }
 
+# Writing to a file clears its set-id bits, so a mode with them is set again.
 p_install() {
 	if [ -n "$p_in_place" ] && [ -z "$p_remove" ]; then
 		p_unchanged || p_changed
 		p_revert=1
-		# A write clears the set-id bits, so the mode is set after it too.
 		p_set_mode "$p_mode" "$p_at" && p_overwrite "./$p_name" && p_set_mode "$p_mode" "$p_at" || exit
 		return
 	fi
-	[ -n "$p_remove" ] || [ -z "$p_mode" ] || p_set_mode "$p_mode" "./$p_name" || exit
+	case $p_remove,$p_mode in
+	1,* | ,) ;;
+	,????) chmod "$p_mode" "./$p_name" || exit ;;
+	*) [ "$p_mode" = "${p_copied#* }" ] || chmod "$p_mode" "./$p_name" || exit ;;
+	esac
 	# A second name for the old file lets it come back without needing space.
 	if [ -n "$p_validate" ] && [ -n "$p_was" ]; then
 		ln "$p_at" "$p_old" 2>/dev/null || cp -a "$p_at" "$p_old" || exit
@@ -189,5 +194,6 @@ p_revert=
 if [ -n "$p_undo" ]; then rm -f "$p_previous"; else p_backup=; fi
 [ -z "$p_in_place" ] || echo "in place: $p_in_place"
 if [ -n "$p_remove" ]; then echo removed; elif [ -n "$p_was" ]; then echo replaced; else echo created; fi
-p_prune
+# Nobody needs to wait for this.
+p_prune </dev/null >/dev/null 2>&1 &
 exit 0

@@ -53,4 +53,4 @@ p_prune() (
 		awk 'NR == 1 { now = $1 } (total += $2) > 268435456 || NR > 1000 || $1 < now - 2592000 { print $3 }')
 	set -f
 	[ -z "$p_old" ] || rm -f $p_old
-) 2>/dev/null
+)
