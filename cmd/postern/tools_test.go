@@ -42,6 +42,9 @@ func TestToolsAsSubcommands(t *testing.T) {
 		{args: []string{"inspect", "a", "--json", "--", "false"}, stdout: `~"status":"failed","exit_code":1`, status: 1},
 		{args: []string{"exec", "ro", "--", "touch", "made"}, stderr: "~status=denied", status: 126},
 		{args: []string{"exec", "nope", "--", "true"}, stderr: "~nope", status: 2},
+		{args: []string{"write", "a", "f", "--content", "-"}, stdin: "\xff\r\n", stdout: "~+\xff\r\n", stderr: "~created f"},
+		{args: []string{"write", "a", "f", "--content", "-"}, stderr: "~pass empty", status: 2},
+		{args: []string{"files", "ro", "read", "f"}, stdout: "\xff\r\n"},
 		{args: []string{"servers", "ro"}, stdout: "servers: 1\nro  idle  host=127.0.0.1  tier=prod  policy=readonly\n"},
 	} {
 		cmd := testagent.Command(program(t), registry, state, c.args...)

@@ -99,3 +99,15 @@ func TestProbesPassAnyHostPolicyButNotTheAddressRules(t *testing.T) {
 		t.Errorf("got %+v, %v", permit, err)
 	}
 }
+
+func TestOnlyATypedCallsStdinCanBeReplaced(t *testing.T) {
+	t.Parallel()
+	g, call := load(t, addressed), exec("wc -l")
+	if fed := g.mustJudge(t, "inside", call).Decisions[0].Permit.WithStdin("text"); fed.Server() != nil {
+		t.Error("shell text got stdin that was not judged")
+	}
+	call.Tool, call.Typed = "files", &Typed{Words: []string{"files"}, StandsFor: "true"}
+	if fed := g.mustJudge(t, "inside", call).Decisions[0].Permit.WithStdin("text"); fed.Command().Stdin != "text" {
+		t.Errorf("a typed call's command is %+v", fed.Command())
+	}
+}
