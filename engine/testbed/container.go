@@ -37,12 +37,14 @@ const systemPath = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin
 func OpenSSH(t testing.TB, sshdConfig ...string) *Host {
 	t.Helper()
 	h := newOpenSSHHost(t, sshdConfig)
-	h.boot(t, "debian", sshdListening,
-		`install -m 644 /fixture/key.pub /etc/ssh/authorized_keys && exec /usr/sbin/sshd -D -e -f /fixture/sshd_config`)
+	h.boot(t, "debian", sshdListening, runSSHD)
 	return h
 }
 
-const sshdListening = "Server listening on"
+const (
+	runSSHD       = `install -m 644 /fixture/key.pub /etc/ssh/authorized_keys && exec /usr/sbin/sshd -D -e -f /fixture/sshd_config`
+	sshdListening = "Server listening on"
+)
 
 func newOpenSSHHost(t testing.TB, sshdConfig []string) *Host {
 	t.Helper()
