@@ -55,5 +55,9 @@ schema.#Registry & {
 	// An agent may name any address in this range. Every other address is refused.
 	networks: lab: {cidr: "100.64.8.0/24", user: "lab", tier: "dev"}
 
+	// The db tool finds the login: in the container's environment, in an env file, or as a peer.
 	databases: "app-db": {server: "db-1", container: "app-db", engine: "postgres"}
+	databases: shop: {server: "dev-1", engine: "mariadb", envFile: "/srv/shop/.env"}
+	databases: metrics: {server: "db-1", engine: "postgres", database: "metrics", runAs: "postgres"}
+	databases: queue: {server: "dev-1", engine: "sqlite", path: "/srv/shop/queue.db"}
 }

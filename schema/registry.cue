@@ -110,9 +110,29 @@ package schema
 
 #Database: {
 	// The name or an alias of the server that it runs on.
-	server!:    #Name
+	server!: #Name
+	engine!: "postgres" | "mysql" | "mariadb" | "sqlite"
+	// The Docker container in which the client runs. Its environment supplies what is not given here.
 	container?: #Name
-	engine!:    "postgres" | "mysql" | "mariadb" | "sqlite"
+	// A file of NAME=value lines on the server, which supplies what is not given here.
+	envFile?: #Line
+	// The account that runs the client, through sudo -u: "postgres" for a peer login.
+	runAs?: #Name
+	// SQLite's file.
+	path?: #Line
+
+	// The name that the database server knows it by.
+	database?: #Line & !~"=|://|^-" @want("a database's name alone, not a connection string") @secret()
+	user?:     #Line
+	password?: #Secret @secret()
+	// As seen from the server or container. Default: the client's own socket.
+	host?: =~"^[A-Za-z0-9_:][A-Za-z0-9_.:-]*$" @want("a host name or an IP address alone") @secret()
+	port?: int & >=1 & <=65535                 @want("a port number from 1 to 65535")
+	// MySQL's socket, or the directory that holds PostgreSQL's.
+	socket?: #Line & =~"^/" @want("an absolute path")
+
+	// How long a query may run. Default 30.
+	querySeconds?: #Seconds
 }
 
 #Tier: "prod" | "dev" | "bastion"

@@ -43,12 +43,7 @@ func (l loader) check() {
 	}
 	l.checkJumpCycles()
 	for _, name := range sortedNames(l.Databases) {
-		database := l.Databases[name]
-		if server, ok := l.Hop(database.Server); ok {
-			database.Server = server.Name
-		} else if database.Server != "" {
-			l.unknownServer(database.Server, datafile.Path{"databases", name, "server"}, "add it under servers")
-		}
+		l.checkDatabase(l.Databases[name], datafile.Path{"databases", name})
 	}
 }
 

@@ -112,7 +112,7 @@ func (l loader) complete() {
 	}
 	for name, database := range l.Databases {
 		l.Databases[name] = cmp.Or(database, &Database{})
-		l.Databases[name].Name = name
+		l.completeDatabase(l.Databases[name], datafile.Path{"databases", name})
 	}
 }
 

@@ -91,7 +91,20 @@ type Database struct {
 	Name      string `json:"name"`
 	Server    string `json:"server"` // the server's name, even if the file gave an alias
 	Container string `json:"container"`
-	Engine    string `json:"engine"`
+	Engine    string `json:"engine"`  // "postgres", "mysql", "mariadb" or "sqlite"
+	EnvFile   string `json:"envFile"` // on the server, even with a Container
+	RunAs     string `json:"runAs" yaml:"runAs"`
+	Path      string `json:"path"` // SQLite's file
+
+	// Each of these may be empty, and is then found on the host.
+	Database string  `json:"database"`
+	User     string  `json:"user"`
+	Password *Secret `json:"password"`
+	Host     string  `json:"host"`
+	Port     int     `json:"port"`
+	Socket   string  `json:"socket"`
+
+	QuerySeconds int `json:"querySeconds"`
 }
 
 // Secret says where to get a secret. Exactly one field is set.
