@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 )
 
 // JSON masks the secrets in the strings of a JSON text, and reports whether there were any.
@@ -25,7 +26,8 @@ func JSON(text []byte) (masked []byte, changed bool) {
 		var value string
 		_ = json.Unmarshal(literal, &value) // the text is valid JSON
 		shown := String(value)
-		named := string(between) == ":" || string(between) == "," && len(previous) > 2 && previous[:2] == "--"
+		afterFlag := strings.HasPrefix(previous, "--") && !strings.ContainsAny(previous, " \n")
+		named := string(between) == ":" || string(between) == "," && afterFlag
 		if kind := secretKind([]byte(previous[max(0, len(previous)-64):])); named && kind != "" && value != "" {
 			shown = mask(kind)
 		}
