@@ -41,7 +41,7 @@ _from_env(action) if {
 	action.span == [0, 0]
 }
 
-_typed_call := array.concat(entries.prefix(input.call.sudo), entries.tool_words)
+_typed_call := array.concat(entries.tool_prefix, entries.tool_words)
 
 _typed_call_listed if {
 	some prefix in _typed_prefixes
@@ -61,7 +61,7 @@ _target_listed(target) if {
 	_listed(array.concat(prefix, entries.service_words(spelling)))
 }
 
-_typed_prefixes contains entries.prefix(input.call.sudo)
+_typed_prefixes contains entries.tool_prefix
 
 # The service tool reads a unit's state without sudo, so that sudoers need allow the action alone.
 _typed_prefixes contains entries.prefix(true) if {

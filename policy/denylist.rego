@@ -21,7 +21,7 @@ refusals contains _refusal(change.text, _hides, _shell_entries[0], change.span, 
 refusals contains _refusal(concat(" ", entries.tool_words), "matches", entry, [0, 0], -1) if {
 	some entry in input.host.deny
 	entry.tool
-	some prefix in {[], entries.prefix(input.call.sudo)}
+	some prefix in {[], entries.tool_prefix}
 	some words in _typed_forms
 	_words_match(entry, array.concat(prefix, words), [])
 }

@@ -13,6 +13,9 @@ default _container := []
 
 _container := ["docker", "exec", input.call.container] if input.call.container != ""
 
+# A typed call's container is the registry's choice and not the caller's, so a tool: entry does not name it.
+tool_prefix := _sudo[input.call.sudo]
+
 # A typed call as an entry names it.
 tool_words := array.flatten([$"tool:{input.tool}", array.slice(input.call.typed, 1, count(input.call.typed))])
 

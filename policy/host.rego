@@ -31,6 +31,12 @@ deny contains _objection("inspect", change, "inspect runs only proven reads; use
 	some change in input.changes
 }
 
+deny contains _objection("db", change, "db runs one statement that only reads; use exec for anything else") if {
+	input.tool == "db"
+	input.host.policy != "readonly"
+	some change in input.changes
+}
+
 deny contains reason if {
 	input.host.policy == "restricted"
 	some reason in allowlist.refusals

@@ -72,6 +72,8 @@ package schema
 	firstOf?: [...string | int | #HintPlace]
 	join?: [...string | #HintPlace]
 	optional?: bool
+	// The value must be SQL that the db tool takes.
+	query?: bool
 }
 
 #HintPlace: {
@@ -84,6 +86,7 @@ package schema
 	piped?:          "grep" | "lines"
 	substitution?:   "old" | "new"
 	recent?:         "servers" | "job"
+	database?:       "name" | "sudo"
 
 	number?: bool
 }
@@ -99,6 +102,8 @@ package schema
 	// The servers that were sent the command before, and the job that the agent left running.
 	earlier?: [...string]
 	job?: string
+	// The databases that are registered on the server.
+	databases?: {[#HintText]: {engine!: string, container?: string, database?: string, path?: string, runAs?: string}}
 	// The arguments that the suggested call must have, less the server.
 	call?: {[#HintArgument]: _}
 }

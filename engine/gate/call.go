@@ -50,6 +50,9 @@ type Typed struct {
 	// state beyond what StandsFor does. It is then not analysed, which is costly and takes any path in a variable for
 	// a reason not to share a shell.
 	Contained bool
+
+	// Actions are facts about the call that the text of StandsFor does not show.
+	Actions []shell.Action
 }
 
 // maxArgument bounds cwd and container, as PATH_MAX does.

@@ -53,6 +53,7 @@ func (g *Gate) suggestionFor(ctx context.Context, rule *HintRule, example HintEx
 		if c.rule != rule {
 			continue
 		}
+		c.subject.databases = example.Databases
 		if s, err := h.match(c); s != nil || err != nil {
 			return s, err
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"postern/engine/registry"
 	"postern/engine/shell"
 )
 
@@ -14,6 +15,8 @@ type subject struct {
 	call    *Call
 	parties []party
 	index   int
+
+	databases map[string]*registry.Database
 
 	piped *pipedOutput // once worked out
 }

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"postern/engine/datafile"
+	"postern/engine/registry"
 	"postern/hints"
 	"postern/schema"
 )
@@ -49,6 +50,8 @@ type HintExample struct {
 	Call    map[string]any `json:"call"`    // for a match, the suggested arguments less the server
 	Earlier []string       `json:"earlier"` // servers that were sent the command before
 	Job     string         `json:"job"`     // that the caller left running
+
+	Databases map[string]*registry.Database `json:"databases"` // registered on the server
 }
 
 type hintFile struct {
@@ -127,8 +130,8 @@ func (r *HintRule) problems() (found []string) {
 		found = append(found, "say which commands it is about: add entry, program, redirect or background: true to when")
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Call)) {
-		if from, ok := r.Call[name].(map[string]any); ok && len(without(from, "number", "optional")) != 1 {
-			found = append(found, "call."+name+" needs one of text, word, operand, wrapperOperand, option, redirect, piped, substitution, recent, firstOf and join")
+		if from, ok := r.Call[name].(map[string]any); ok && len(without(from, "number", "optional", "query")) != 1 {
+			found = append(found, "call."+name+" needs one of text, word, operand, wrapperOperand, option, redirect, piped, substitution, recent, database, firstOf and join")
 		}
 	}
 	for _, name := range r.JudgedAs {

@@ -15,12 +15,13 @@ type hintValue struct {
 	Literal any `json:"-"`
 
 	Text, Option, Piped, Recent   string
+	Database                      string
 	Word, Operand, WrapperOperand *int
 	Substitution                  string
 	Redirect                      []string
 	FirstOf, Join                 []hintValue
 
-	Number, Optional bool
+	Number, Optional, Query bool
 }
 
 func (v *hintValue) UnmarshalJSON(data []byte) error {
@@ -59,6 +60,8 @@ func (s *subject) fill(rule *HintRule) (map[string]any, bool) {
 	}
 	for name, from := range rule.values {
 		switch value, found := s.value(from); {
+		case found == present && from.Query && !s.isQuery(value):
+			return nil, false
 		case found == present:
 			arguments[name] = value
 		case found == unusable || !from.Optional:
@@ -71,6 +74,9 @@ func (s *subject) fill(rule *HintRule) (map[string]any, bool) {
 func (s *subject) value(from hintValue) (any, presence) {
 	if from.Literal != nil {
 		return from.Literal, present
+	}
+	if from.Database != "" {
+		return s.fromDatabase(from.Database)
 	}
 	for _, choice := range from.FirstOf {
 		if value, found := s.value(choice); found != absent {

@@ -48,6 +48,9 @@ func (h *hearing) read(s setting, previous *reading) (*reading, error) {
 			Detail: "gets stdin as keystrokes at a terminal, where a program may take them for commands",
 		})
 	}
+	if h.call.Typed != nil {
+		facts.Actions = append(facts.Actions, h.call.Typed.Actions...)
+	}
 	r := &reading{analysed: analysed{h.judged.Script, facts}, cwd: s.cwd, moved: s.moved}
 	contained := h.call.Typed != nil && h.call.Typed.Contained
 	if h.call.Command.Script != h.judged.Script && !contained {

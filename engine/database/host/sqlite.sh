@@ -1,0 +1,34 @@
+# d_client ARGUMENT... opens $p_path for reading. -safe turns off ATTACH,
+# extensions, and the shell's own functions and commands for files and programs.
+d_client() {
+	d_find sqlite3
+	[ -n "$d_as" ] || [ -f "$p_path" ] || d_fail "$p_path is missing or cannot be reached; mend path in the registry, or pass sudo"
+	d_run $d_limit sqlite3 -readonly -safe -batch -bail -init /dev/null "$p_path" '.timeout 5000' "$@" </dev/null
+}
+
+# SQLite has no time limit of its own. Under sudo -u, timeout would not match a
+# rule for sqlite3, so there it is postern that stops the query.
+d_ask() {
+	d_limit=
+	[ -n "$d_as" ] || ! command -v timeout >/dev/null || d_limit="timeout $d_seconds"
+	# An argument goes to SQLite whole, unless it starts with a dot or a dash.
+	d_client '.mode quote' '.headers on' '.explain off' 'PRAGMA query_only = ON' " $d_sql"
+	d_status=$?
+	case $d_status in 124 | 143) printf 'the query ran past its time limit of %s s\n' "$d_seconds" >&2 ;; esac
+	return $d_status
+}
+
+# A row ends with the line that leaves no quote open. The first is the header.
+d_query() {
+	d_report d_ask | d_page '
+		$0 == "" && quotes % 2 == 0 { next }
+		{ if (!headed || wanted()) print; quotes += gsub("\047", "") }
+		quotes % 2 == 0 { if (headed) endRow(); else print mark; headed = 1 }'
+}
+
+# .dump leaves out the two numbers by which applications know their schema.
+d_dump() {
+	d_limit=
+	d_client BEGIN "SELECT 'PRAGMA user_version=' || user_version || ';' FROM pragma_user_version" \
+		"SELECT 'PRAGMA application_id=' || application_id || ';' FROM pragma_application_id" .dump
+}

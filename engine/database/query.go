@@ -1,0 +1,150 @@
+package database
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"postern/engine"
+	"postern/engine/result"
+	"postern/engine/shell"
+	"postern/engine/snippet"
+)
+
+const (
+	// longestSQL is below the 128 KiB that Linux allows the argument in which SQLite gets it.
+	longestSQL = 100 << 10
+	// grace lets the database's own time limit speak first, after a slow connection.
+	grace = 10 * time.Second
+)
+
+// Paging says which page of rows the caller wants, and how.
+type Paging struct {
+	Cursor string
+	JSON   bool
+	Room   result.Limit
+}
+
+// Query makes the request for one statement that only reads.
+func (t Target) Query(sql string, paging Paging) (engine.Request, error) {
+	switch {
+	case strings.TrimSpace(sql) == "":
+		return engine.Request{}, errors.New("query needs sql; give one statement that only reads")
+	case len(sql) > longestSQL:
+		return engine.Request{}, fmt.Errorf("sql is over %d KiB; send a shorter statement", longestSQL>>10)
+	}
+	return t.read("query", sql, paging)
+}
+
+// Schema makes the request that lists the tables and views, with their columns and keys.
+func (t Target) Schema(paging Paging) (engine.Request, error) {
+	return t.read("schema", dialectOf(t.Database).sqlText("schema"), paging)
+}
+
+func (t Target) read(name, sql string, paging Paging) (engine.Request, error) {
+	skip, err := parseCursor(paging.Cursor)
+	if err != nil {
+		return engine.Request{}, err
+	}
+	q := &query{Target: t, dialect: dialectOf(t.Database), sql: sql, paging: paging, skip: skip, mark: rand.Text()[:16]}
+	request, err := t.request(action{
+		name: name, standsFor: append(q.dialect.queryWords, sql), facts: beyondAQuery(q.dialect.name, sql),
+		script: q.script(), perform: q.perform,
+	})
+	request.Timeout = time.Duration(t.QuerySeconds)*time.Second + grace
+	return request, err
+}
+
+// parseCursor gives the number of rows that earlier pages had.
+func parseCursor(cursor string) (int64, error) {
+	if cursor == "" {
+		return 0, nil
+	}
+	skip, err := strconv.ParseUint(cursor, 10, 31)
+	if err != nil {
+		return 0, fmt.Errorf("cursor %.40q is not one that db gave; pass the cursor of the last page, or leave it out", cursor)
+	}
+	return int64(skip), nil
+}
+
+// beyondAQuery reports what a client in a shell command may do as a read, but a query may not: several statements,
+// client and session commands, and access to files.
+func beyondAQuery(language, sql string) (facts []shell.Action) {
+	findings := snippet.ExamineQuery(language, sql)
+	if len(findings) == 0 {
+		return nil
+	}
+	inShell := snippet.Examine(language, sql)
+	for _, finding := range findings {
+		if finding.Kind == snippet.Reads || finding.Kind == snippet.Writes || !slices.Contains(inShell, finding) {
+			facts = append(facts, shell.Action{Kind: shell.KindChange, Command: -1, Detail: "is not a plain query: " + finding.Detail})
+		}
+	}
+	return facts
+}
+
+// query is one statement and the page of its rows that is wanted.
+type query struct {
+	Target
+	dialect dialect
+	sql     string
+	paging  Paging
+	skip    int64
+	mark    string // ends records and stands for NULL; the data cannot know it
+}
+
+// pageRows is the most rows that the host sends.
+func (q *query) pageRows() int64 {
+	return min(int64(max(1, q.paging.Room.Lines()-2)), q.dialect.mostCounted)
+}
+
+// tooMany is the row at which counting stops.
+func (q *query) tooMany() int64 { return q.skip + q.dialect.mostCounted + 1 }
+
+func number(n int64) string { return strconv.FormatInt(n, 10) }
+
+func (q *query) script() string {
+	if q.dialect.name == "postgres" { // its cursor does the paging
+		return "d_query"
+	}
+	script := hostScript("page") + assign("d_mark", q.mark, "d_seconds", strconv.Itoa(q.QuerySeconds),
+		"d_skip", number(q.skip), "d_last", number(q.skip+q.pageRows()), "d_most", number(q.tooMany()))
+	if q.dialect.name == "sqlite" {
+		script += assign("d_sql", q.sql)
+	}
+	return script + "d_query"
+}
+
+// input is the client's standard input.
+func (q *query) input() string {
+	return strings.NewReplacer(
+		"{hex}", hex.EncodeToString([]byte(q.sql)), "{mark}", q.mark, "{seconds}", strconv.Itoa(q.QuerySeconds),
+		"{most}", number(q.tooMany()), "{skip}", number(q.skip), "{page}", number(q.pageRows()), "{rest}", number(q.tooMany()-q.skip-q.pageRows()),
+	).Replace(q.dialect.sqlText("query"))
+}
+
+func (q *query) perform(ctx context.Context, visit *engine.Visit) result.Answer {
+	if err := fence(q.dialect.name, q.sql); err != nil {
+		return failure(visit, "not-a-query", err)
+	}
+	p := &page{query: q}
+	records := &frames{mark: q.mark, take: p.take}
+	answer := q.run(ctx, visit, q.input(), records)
+	if answer.Status != result.OK {
+		return answer
+	}
+	total, err := records.total()
+	if err == nil {
+		err = p.show(visit.Stdout, total, &answer)
+	}
+	if err != nil {
+		return failure(visit, "rows", err)
+	}
+	return answer
+}
