@@ -127,7 +127,7 @@ func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.R
 
 	report := &result.Report{
 		Answers: result.Merge(answers), Notices: notices, DryRun: request.DryRun, Streamed: fan.streams(),
-		Limit: call.ResultLimit(limits), Store: e.outputs,
+		Limit: call.ResultLimit(limits), Store: e.outputs, LocalPaths: call.Unbounded,
 	}
 	for _, hint := range fan.ruling.Hints {
 		report.Hints = append(report.Hints, result.Hint(hint))

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"postern/engine/redact"
 	"postern/engine/registry"
@@ -61,7 +62,15 @@ func (s screen) cover(answer *result.Answer) {
 		answer.Fields, masked = redact.JSON(answer.Fields)
 	}
 	if masked || s.streams[0].Masks()+s.streams[1].Masks() > 0 {
-		answer.Note("redacted", "secrets are shown as [REDACTED:...]; the host has the real values, so never write a mask back")
+		NoteMasks(answer)
+	}
+}
+
+// NoteMasks tells the caller, once, that secrets were masked. It is for a tool that masks text itself, to measure it.
+func NoteMasks(answer *result.Answer) {
+	const rule = "redacted"
+	if !slices.ContainsFunc(answer.Reasons, func(r result.Reason) bool { return r.Rule == rule }) {
+		answer.Note(rule, "secrets are shown as [REDACTED:...]; the host has the real values, so never write a mask back")
 	}
 }
 

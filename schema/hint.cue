@@ -89,6 +89,8 @@ package schema
 	database?:       "name" | "sudo"
 
 	number?: bool
+	// A regular expression that the value must match.
+	like?: #HintText
 }
 
 #HintExample: {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gobwas/glob"
 	"github.com/open-policy-agent/opa/v1/ast"
 	"go.yaml.in/yaml/v3"
 
@@ -130,8 +131,13 @@ func (r *HintRule) problems() (found []string) {
 		found = append(found, "say which commands it is about: add entry, program, redirect or background: true to when")
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Call)) {
-		if from, ok := r.Call[name].(map[string]any); ok && len(without(from, "number", "optional", "query")) != 1 {
+		if from, ok := r.Call[name].(map[string]any); ok && len(without(from, "number", "optional", "query", "like")) != 1 {
 			found = append(found, "call."+name+" needs one of text, word, operand, wrapperOperand, option, redirect, piped, substitution, recent, database, firstOf and join")
+		}
+	}
+	for _, pattern := range r.patterns() {
+		if _, err := glob.Compile(pattern); err != nil {
+			found = append(found, fmt.Sprintf("the pattern %q is not valid (%v); put a backslash before [ or { to mean it", pattern, err))
 		}
 	}
 	for _, name := range r.JudgedAs {
@@ -140,6 +146,17 @@ func (r *HintRule) problems() (found []string) {
 		}
 	}
 	return found
+}
+
+// patterns are the globs in the rule's conditions.
+func (r *HintRule) patterns() []string {
+	patterns := slices.Concat(r.listed("operands"), r.listed("notOperands"), r.listed("via"), r.listed("beside"), r.listed("notBeside"))
+	options := HintRule{}
+	options.When, _ = r.When["options"].(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(options.When)) {
+		patterns = append(patterns, options.listed(name)...)
+	}
+	return patterns
 }
 
 func without(fields map[string]any, names ...string) map[string]any {

@@ -3,9 +3,12 @@ package gate
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"postern/engine/shell"
 )
@@ -22,6 +25,9 @@ type hintValue struct {
 	FirstOf, Join                 []hintValue
 
 	Number, Optional, Query bool
+	Like                    string // a regular expression that the value must match
+
+	like func() *regexp.Regexp
 }
 
 func (v *hintValue) UnmarshalJSON(data []byte) error {
@@ -29,7 +35,13 @@ func (v *hintValue) UnmarshalJSON(data []byte) error {
 		return json.Unmarshal(data, &v.Literal)
 	}
 	type fields hintValue
-	return json.Unmarshal(data, (*fields)(v))
+	if err := json.Unmarshal(data, (*fields)(v)); err != nil || v.Like == "" {
+		return err
+	}
+	like := v.Like
+	v.like = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(like) })
+	_, err := syntax.Parse(like, syntax.Perl)
+	return err
 }
 
 // presence tells a value that the command lacks from one that it has but that cannot be passed on.
@@ -84,6 +96,9 @@ func (s *subject) value(from hintValue) (any, presence) {
 		}
 	}
 	text, found := s.text(from)
+	if found == present && from.like != nil && !from.like().MatchString(text) {
+		return nil, unusable
+	}
 	if found != present || !from.Number {
 		return text, found
 	}
@@ -166,6 +181,9 @@ func (s *subject) word(from hintValue) (string, presence) {
 		}
 		if len(words) > 1 { // such as two units
 			return "", unusable
+		}
+		if len(words) == 1 && words[0] == (shell.Word{}) {
+			return "", absent
 		}
 	}
 	if place < 0 {

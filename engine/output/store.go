@@ -4,6 +4,7 @@ package output
 
 import (
 	"crypto/rand"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,29 @@ func NewStore(stateDir string) *Store {
 
 // Path is the file that holds the output with this id.
 func (s *Store) Path(id string) string { return filepath.Join(s.dir, id) }
+
+// isID holds for what create makes, and so never for a path.
+func isID(id string) bool {
+	return len(id) == IDLength && id[0] == 'o' && strings.Trim(id, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}
+
+// Has reports whether id, which may be any text, names a stored output.
+func (s *Store) Has(id string) bool {
+	if !isID(id) {
+		return false
+	}
+	info, err := os.Lstat(s.Path(id))
+	return err == nil && info.Mode().IsRegular()
+}
+
+// Open opens the output that a caller names.
+func (s *Store) Open(id string) (*os.File, error) {
+	if !s.Has(id) {
+		return nil, fmt.Errorf("no stored output has the id %.40q; take it from the line that says what was cut. "+
+			"Outputs go after a day or when the store is full, and then the command must be run again", id)
+	}
+	return os.Open(s.Path(id))
+}
 
 func (s *Store) create() (*os.File, error) {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {

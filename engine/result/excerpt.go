@@ -30,6 +30,7 @@ type excerpt struct {
 }
 
 // keeper stores a stream that was cut. Trial renderings use one that stores nothing.
+// The path is empty for a caller who is not to be shown one.
 type keeper func(*output.Text) (id, path string, err error)
 
 // excerpt shows the whole stream if it fits in space, and otherwise its two ends
@@ -73,8 +74,14 @@ func whereStored(id, path string, err error) string {
 	if err != nil {
 		return fmt.Sprintf("the rest could not be stored: %v", err)
 	}
-	return fmt.Sprintf("the whole is output %s, in the local file %s", id, path)
+	if path != "" {
+		return fmt.Sprintf("the whole is output %s, in the local file %s", id, path)
+	}
+	return "to page or grep the whole, " + OutputCall(id)
 }
+
+// OutputCall is the call that reads a stored output.
+func OutputCall(id string) string { return `logs({"kind":"output","target":"` + id + `"})` }
 
 // start shows whole lines from the start of data, and part of one if that would
 // leave most of the space unused. It returns how many bytes of data it showed.

@@ -57,7 +57,7 @@ func (r *Report) fit(render form) []byte {
 	pretend := func(*output.Text) (string, string, error) {
 		anyCut = true
 		id := strings.Repeat("o", output.IDLength)
-		return id, r.Store.Path(id), nil
+		return id, r.shownPath(id), nil
 	}
 	if whole := render(r, layout{len(r.Answers), total, pretend}); !anyCut && total.holds(whole) {
 		return whole
@@ -72,7 +72,17 @@ func (r *Report) fit(render form) []byte {
 	steps := sort.Search(total.bytes/step, func(n int) bool {
 		return !total.holds(render(r, layout{shown, share((n + 1) * step), pretend}))
 	})
-	return render(r, layout{shown, share(max(steps*step, leastBytes)), (*output.Text).Keep})
+	return render(r, layout{shown, share(max(steps*step, leastBytes)), func(text *output.Text) (string, string, error) {
+		id, _, err := text.Keep()
+		return id, r.shownPath(id), err
+	}})
+}
+
+func (r *Report) shownPath(id string) string {
+	if !r.LocalPaths {
+		return ""
+	}
+	return r.Store.Path(id)
 }
 
 // unshown is the answers of one status that had no room.

@@ -82,6 +82,8 @@ type Report struct {
 	DryRun  bool
 	// Streamed is set when the output went straight to the caller, not into Answers.
 	Streamed bool
+	// LocalPaths is set for a caller at this machine's terminal, who can open a stored output's file.
+	LocalPaths bool
 
 	Limit Limit
 	Store *output.Store // takes what does not fit

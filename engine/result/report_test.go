@@ -124,7 +124,7 @@ func TestEveryServerIsAccountedForWhenAnswersOverflow(t *testing.T) {
 	report := f.report()
 	checkBounded(t, report)
 	text := report.Text()
-	stored, _ := os.ReadFile(regexp.MustCompile(`local file (\S+)`).FindStringSubmatch(text)[1])
+	stored, _ := os.ReadFile(f.store.Path(regexp.MustCompile(`logs\(\{"kind":"output","target":"(\w+)"\}\)`).FindStringSubmatch(text)[1]))
 	for i := range 500 {
 		if n := strings.Count(text+"\n"+string(stored), fmt.Sprintf("answer %d\n", i)); n != 1 {
 			t.Fatalf("answer %d appears %d times", i, n)

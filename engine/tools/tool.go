@@ -35,7 +35,7 @@ type Result interface {
 
 // All lists the tools in the order that an agent should consider them.
 func All() []Tool {
-	return []Tool{serversTool(), inspectTool(), execTool(), jobTool(), healthTool(), serviceTool(), filesTool(), writeTool(), dbTool()}
+	return []Tool{serversTool(), inspectTool(), execTool(), jobTool(), logsTool(), healthTool(), serviceTool(), filesTool(), writeTool(), dbTool()}
 }
 
 // Usage is the synopsis of the tool's subcommand.

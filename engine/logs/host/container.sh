@@ -1,0 +1,1 @@
+l_container "$l_target" 000000000000
