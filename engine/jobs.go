@@ -73,8 +73,13 @@ func (v *Visit) FollowJob(ctx context.Context, query remote.JobQuery, stdout, st
 
 	report := v.fan.engine.runner.QueryJobs(ctx, v.permit, query)
 	answer = v.Describe(ctx, report.Outcome)
+	if len(report.Jobs) == 0 && answer.Status == result.OK {
+		return answer, false
+	}
 	if len(report.Jobs) == 0 {
-		return answer, answer.Status != result.OK
+		answer.Job, answer.Cursor = query.ID, query.Cursor.String()
+		answer.Note("job", "only this request failed, which says nothing about the job; ask again")
+		return answer, true
 	}
 	if answer.Status == result.OK {
 		answer = v.describeJob(report.Jobs[0])
