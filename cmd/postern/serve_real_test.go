@@ -37,8 +37,8 @@ func TestRealInspectorListsAndCallsTheTools(t *testing.T) {
 	state := t.TempDir()
 	inspector := func(args ...string) []byte {
 		t.Helper()
-		cmd := testagent.Command(filepath.Join(testbed.Image(t, "inspector"), "node_modules/.bin/mcp-inspector-cli"), registry, state,
-			append([]string{"--cli", program(t), "serve", "-e", "POSTERN_REGISTRY=" + registry, "-e", "POSTERN_STATE_DIR=" + state}, args...)...)
+		cmd := testagent.Command(filepath.Join(testbed.Image(t, "node"), "bin/node"), registry, state,
+			append([]string{filepath.Join(testbed.Image(t, "inspector"), "node_modules/.bin/mcp-inspector"), "--cli", program(t), "serve", "-e", "POSTERN_REGISTRY=" + registry, "-e", "POSTERN_STATE_DIR=" + state}, args...)...)
 		output, err := cmd.Output()
 		if failure, ok := err.(*exec.ExitError); ok { //nolint:errorlint // Output does not wrap
 			t.Fatalf("%v\n%s\n%s", err, output, failure.Stderr)
