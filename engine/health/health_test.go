@@ -51,8 +51,13 @@ func pathWith(t *testing.T, programs ...string) (dir string, complete bool) {
 func site(requests *atomic.Int32) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/up", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "all well ", r.URL.RawQuery) })
-	mux.HandleFunc("/down", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no database", http.StatusServiceUnavailable) })
+	mux.HandleFunc("/down", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "no database", http.StatusServiceUnavailable)
+	})
 	mux.HandleFunc("/moved", func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/counted", http.StatusFound) })
+	mux.HandleFunc("/key", func(w http.ResponseWriter, _ *http.Request) {
+		_ = pem.Encode(w, &pem.Block{Type: "PRIVATE KEY", Bytes: []byte(strings.Repeat("secret", 300))})
+	})
 	mux.HandleFunc("/counted", func(http.ResponseWriter, *http.Request) { requests.Add(1) })
 	mux.HandleFunc("/large", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, strings.Repeat("word ", 1<<20)) })
 	return mux
@@ -140,12 +145,14 @@ func TestAnEmptyAllowListGetsVerdictsButNoContent(t *testing.T) {
 	server := httptest.NewServer(site(nil))
 	defer server.Close()
 	host := testbed.Sim(t)
-	agent := testagent.Start(t, testbed.Registry(t, "servers: closed: "+host.Entry(`policy: "restricted"`)+
+	path, _ := pathWith(t, "bash", "timeout", "head", "cat", "df") // so that the summary asks none of this machine's daemons
+	agent := testagent.Start(t, testbed.Registry(t, "servers: closed: "+host.Entry(fmt.Sprintf(`policy: "restricted", env: PATH: %q`, path))+
 		"\nservers: open: "+host.Entry("")+"\nservers: router: "+host.Entry(`shell: "none"`)))
 	expect(t, agent, args{"server": "closed", "check": "ping"}, "exit=0", "PASS ping: reachable, round trip", "up ")
 	expect(t, agent, args{"server": "closed", "check": "http", "target": server.URL + "/up"}, "exit=0", "200 OK", "!all well")
 	expect(t, agent, args{"server": "closed", "check": "logs"}, "status=denied")
 	expect(t, agent, args{"server": "closed"}, " uptime: up ", " mem: ", " disk: ", "! logs: ")
+	expect(t, agent, args{"server": "open", "check": "http", "target": server.URL + "/key"}, "200 OK", "!c2VjcmV0")
 	expect(t, agent, args{"server": "router", "check": "ping"}, "status=denied", "needs a shell")
 	if got := agent.One("health", args{"server": "open", "check": "http", "target": server.URL + "/down"}); got.Status != result.Failed || got.Stdout != "no database\n" {
 		t.Errorf("got %+v", got)

@@ -31,6 +31,9 @@ func (t *turn) conclude(ctx context.Context, answer result.Answer, verdicts []ve
 		answer.Status, answer.ExitCode = result.Failed, 1
 		answer.Note("state", t.shortfall(condition))
 	}
+	if t.assumed {
+		answer.Note("kind", "taken for a unit, as Docker could not be asked about a container of that name")
+	}
 	if t.JSON {
 		for shown := len(verdicts); ; shown /= 2 {
 			if answer.Fields = t.fields(verdicts[:shown]); shown <= 1 || t.visit.Room().Holds(answer.Fields) {

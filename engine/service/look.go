@@ -16,7 +16,7 @@ func (t *turn) look(ctx context.Context) ([]workload.State, *reading) {
 	case kindUnit:
 		return t.lookAtUnits(ctx)
 	case kindContainer:
-		return t.lookAtContainers(ctx, t.names)
+		return t.lookAtContainers(ctx, t.names, t.Sudo)
 	}
 	return t.lookAtProject(ctx)
 }
@@ -35,13 +35,13 @@ func (t *turn) lookAtUnits(ctx context.Context) ([]workload.State, *reading) {
 	return nil, &r
 }
 
-// docker runs as the action does, since root and the account may have different engines.
-func (t *turn) docker(ctx context.Context, words ...string) reading {
-	return t.read(ctx, step{text: shell.Join(words), sudo: t.Sudo}, longestLook)
+// compose runs as the action does, since root and the account may have different engines.
+func (t *turn) compose(ctx context.Context, words ...string) reading {
+	return t.read(ctx, step{text: "docker compose " + shell.Join(words), sudo: t.Sudo}, longestLook)
 }
 
-func (t *turn) lookAtContainers(ctx context.Context, names []string) ([]workload.State, *reading) {
-	r := t.docker(ctx, workload.InspectContainers(names)...)
+func (t *turn) lookAtContainers(ctx context.Context, names []string, sudo bool) ([]workload.State, *reading) {
+	r := t.read(ctx, step{text: shell.Join(workload.InspectContainers(names)), sudo: sudo}, longestLook)
 	if containers := workload.ParseContainers(names, r.stdout+"\n"+r.stderr); containers != nil {
 		return workload.States(containers), nil
 	}
@@ -55,13 +55,13 @@ func (t *turn) findProject(ctx context.Context) *reading {
 	found := project{services: t.names}
 	if len(t.names) == 0 {
 		// Containers of dropped services and of other profiles are no concern of this order.
-		r := t.docker(ctx, "docker", "compose", "config", "--services")
+		r := t.compose(ctx, "config", "--services")
 		if r.Status != result.OK {
 			return &r
 		}
 		found.services = strings.Fields(r.stdout)
 	}
-	r := t.docker(ctx, append([]string{"docker", "compose", "ps", "-a", "-q"}, t.names...)...)
+	r := t.compose(ctx, append([]string{"ps", "-a", "-q"}, t.names...)...)
 	if r.Status != result.OK {
 		return &r
 	}
@@ -80,7 +80,7 @@ func (t *turn) lookAtProject(ctx context.Context) (states []workload.State, fail
 		}
 	}
 	if len(t.project.ids) > 0 {
-		if states, failed = t.lookAtContainers(ctx, t.project.ids); failed != nil {
+		if states, failed = t.lookAtContainers(ctx, t.project.ids, t.Sudo); failed != nil {
 			return nil, failed
 		}
 	}

@@ -57,15 +57,11 @@ func (t *turn) detect(ctx context.Context) ([]workload.State, *result.Answer) {
 	if unitsFailed != nil && !unitsFailed.declined() {
 		return nil, new(t.failure(unitsFailed))
 	}
-	var containers []workload.State
-	var dockerFailed *reading
-	// A needless sudo could be reported to the administrator as an attempt.
-	if !t.Sudo || t.glance(ctx, step{text: "command -v docker"}).Status != result.Failed {
-		if containers, dockerFailed = t.lookAtContainers(ctx, t.names); dockerFailed != nil && !dockerFailed.declined() {
-			answer := t.failure(dockerFailed)
-			answer.Note("kind", "nothing ran, as the target could be a container; set kind")
-			return nil, &answer
-		}
+	containers, dockerFailed := t.seekContainers(ctx)
+	if dockerFailed != nil && !dockerFailed.declined() {
+		answer := t.failure(dockerFailed)
+		answer.Note("kind", "nothing ran, as the target could be a container; set kind")
+		return nil, &answer
 	}
 
 	asUnits, asContainers := namesOf(units, true), namesOf(containers, true)
@@ -74,18 +70,36 @@ func (t *turn) detect(ctx context.Context) ([]workload.State, *result.Answer) {
 		return nil, t.refuse("ambiguous", fmt.Sprintf("nothing ran: the target names both a unit (%s) and a container (%s); "+
 			"set kind to unit or container", strings.Join(asUnits, ", "), strings.Join(asContainers, ", ")))
 	case len(asUnits) > 0:
-		t.Kind = kindUnit
+		t.Kind, t.assumed = kindUnit, dockerFailed != nil
 		return units, nil
 	case len(asContainers) > 0:
 		t.Kind = kindContainer
 		return containers, nil
-	case dockerFailed != nil && dockerFailed.ExitCode != 127:
+	case dockerFailed != nil:
 		answer := t.failure(dockerFailed)
 		answer.Note("kind", "nothing ran: no unit has this name, and Docker could not be asked; set kind if it is a container")
 		return nil, &answer
 	}
 	return nil, t.refuse("not-found", fmt.Sprintf("nothing ran: there is no unit or container named %s; "+
 		"for a Compose service, give its project's folder as cwd", strings.Join(t.names, ", ")))
+}
+
+// seekContainers is lookAtContainers for a host that may have no Docker, or a sudoers rule for the action alone.
+func (t *turn) seekContainers(ctx context.Context) ([]workload.State, *reading) {
+	// A needless sudo could be reported to the administrator as an attempt.
+	if t.Sudo && t.glance(ctx, step{text: "command -v docker"}).Status == result.Failed {
+		return nil, nil
+	}
+	containers, failed := t.lookAtContainers(ctx, t.names, t.Sudo)
+	if failed != nil && t.Sudo && failed.declined() {
+		if containers, _ = t.lookAtContainers(ctx, t.names, false); containers != nil {
+			return containers, nil
+		}
+	}
+	if failed != nil && failed.ExitCode == 127 {
+		return nil, nil
+	}
+	return containers, failed
 }
 
 // namesOf lists those that exist, or those that do not.

@@ -15,17 +15,17 @@ import (
 
 const bootID = "/proc/sys/kernel/random/boot_id"
 
-// containerBootID stops the test unless the server that the agent reaches is a container, with a boot of its own.
-func containerBootID(t *testing.T, agent *testagent.Agent, server string) string {
+// containerBootID stops the test unless the agent's one server is a container, with a boot of its own.
+func containerBootID(t *testing.T, agent *testagent.Agent) string {
 	t.Helper()
 	own, err := os.ReadFile(bootID)
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := agent.One("exec", args{"server": server, "command": "systemd-detect-virt --container; cat " + bootID}).Stdout
+	got := agent.One("exec", args{"command": "systemd-detect-virt --container; cat " + bootID}).Stdout
 	id, isContainer := strings.CutPrefix(got, "systemd-nspawn\n")
 	if !isContainer || id == "" || id == string(own) {
-		t.Fatalf("%s is not a disposable container, so it must not be rebooted: %q", server, got)
+		t.Fatalf("the server is not a disposable container, so it must not be rebooted: %q", got)
 	}
 	return strings.TrimSpace(id)
 }
@@ -37,7 +37,7 @@ func TestRealReboot(t *testing.T) {
 	agent := testagent.Start(t, testbed.Registry(t, fmt.Sprintf("limits: callSeconds: 4\nservers: box: %s", host.Entry(dev))))
 	reboot := func(more args) string {
 		t.Helper()
-		containerBootID(t, agent, "box")
+		containerBootID(t, agent)
 		answer := agent.Call("service", with(args{"kind": "host", "confirm": true, "sudo": true}, more)).Text
 		for strings.Contains(answer, "status=running") {
 			_, id, _ := strings.Cut(answer, "job=")
@@ -46,7 +46,7 @@ func TestRealReboot(t *testing.T) {
 		return answer
 	}
 
-	before := containerBootID(t, agent, "box")
+	before := containerBootID(t, agent)
 	testagent.Expect(t, reboot(args{"sudo": false}), "rebooted=false", "set sudo")
 	job := agent.One("exec", args{"command": "touch begun; echo started; trap '' TERM; sleep 600", "detach": true})
 	host.Root(t, `until test -e /home/tester/begun; do sleep 0.05; done
@@ -54,7 +54,7 @@ func TestRealReboot(t *testing.T) {
 		systemctl daemon-reload`)
 
 	answer := reboot(nil)
-	after := containerBootID(t, agent, "box")
+	after := containerBootID(t, agent)
 	testagent.Expect(t, answer, "exit=0", "rebooted=true came_back=true downtime=", "was "+before+", is "+after, "systemd: running")
 	if after == before {
 		t.Error("the boot id has not changed")
@@ -77,7 +77,7 @@ func TestRealARebootThatDoesNothingIsNotOne(t *testing.T) {
 	host := testbed.Systemd(t)
 	host.Root(t, "ln -s /bin/true /usr/local/sbin/reboot")
 	agent := testagent.Start(t, testbed.Registry(t, "servers: box: "+host.As("root").Entry(dev)))
-	before := containerBootID(t, agent, "box")
+	before := containerBootID(t, agent)
 	expect(t, agent, args{"action": "reboot", "confirm": true, "wait_timeout": 0.5, "json": true},
 		`"status":"failed"`, "old boot id", `"rebooted":false,"came_back":false,"downtime":0,"boot_id_before":"`+before)
 }
@@ -89,7 +89,7 @@ func TestRealRebootBehindALinkThatGoesSilent(t *testing.T) {
 	host.Root(t, `printf '#!/bin/sh\ntouch /tmp/asked\n' >/usr/local/sbin/reboot; chmod +x /usr/local/sbin/reboot`)
 	relay := testbed.NewRelay(t, host.Port, 0)
 	agent := testagent.Start(t, testbed.Registry(t, "servers: box: "+host.As("root").Via(relay).Entry(dev)))
-	containerBootID(t, agent, "box")
+	containerBootID(t, agent)
 	_, wait := agent.Begin("service", args{"action": "reboot", "confirm": true})
 	host.Root(t, "until test -e /tmp/asked; do sleep 0.1; done; sleep 0.3")
 	relay.Freeze()

@@ -29,6 +29,7 @@ const units = `cd /etc/systemd/system
 	make() { docker create --network none --stop-timeout 0 "$@" >/dev/null; }
 	for name in one two twin lone kept; do make --name $name ` + testbed.DockerImage + ` sleep 600; done
 	make --name dies ` + testbed.DockerImage + ` sh -c 'echo first; echo second >&2; sleep 1; exit 5'
+	make --name phoenix --restart always ` + testbed.DockerImage + ` sh -c 'sleep 1; exit 1'
 	checked() { make --name $1 --health-interval 300ms --health-retries $2 --health-cmd "$3" ` + testbed.DockerImage + ` sh -c "$4"; }
 	checked slow 1000 'test -e /tmp/up' 'sleep 4; touch /tmp/up; sleep 600'
 	checked never 1000 false 'sleep 600'
@@ -94,7 +95,8 @@ func TestRealServices(t *testing.T) {
 		},
 		"narrow sudoers": func(t *testing.T) {
 			sudo := args{"server": "narrow", "action": "restart", "sudo": true}
-			expect(t, agent, with(sudo, args{"target": "narrow"}), "exit=0", "narrow.service: active (running)")
+			expect(t, agent, with(sudo, args{"target": "narrow"}), "exit=0", "narrow.service: active (running)", "taken for a unit")
+			expect(t, agent, with(sudo, args{"server": "user", "target": "twin"}), "ambiguous")
 			expect(t, agent, with(sudo, args{"target": "lone", "kind": "container"}), "exit=1", "restart itself succeeded")
 			expect(t, agent, with(sudo, args{"target": "guarded"}), "exit=1", "sudo wants a password")
 		},
@@ -102,6 +104,8 @@ func TestRealServices(t *testing.T) {
 			do(t, "user", "restart", "one two", "exit=0", "one: running\ntwo: running")
 			do(t, "user", "stop", "one,two", "exit=0", "one: exited")
 			do(t, "user", "start", "dies", "exit=1", "exited, exit code 5", "Z first", "Z second")
+			do(t, "user", "start", "phoenix", "exit=1", "did not stay healthy")
+			do(t, "user", "stop", "phoenix", "exit=0")
 		},
 		"health checks": func(t *testing.T) {
 			do(t, "user", "start", "slow", "exit=0", "slow: running (healthy)")

@@ -19,6 +19,7 @@ type turn struct {
 	visit     *engine.Visit
 	permitted map[step]*engine.Visit // so that a repeated step is judged and recorded once
 
+	assumed bool     // the names are units, and Docker could not say whether they are containers too
 	project *project // of a Compose order, once it is known
 }
 
