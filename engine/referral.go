@@ -8,6 +8,7 @@ import (
 	"postern/engine/approval"
 	"postern/engine/audit"
 	"postern/engine/gate"
+	"postern/engine/redact"
 	"postern/engine/registry"
 	"postern/engine/result"
 )
@@ -104,7 +105,7 @@ func (f *fanOut) fileRequest(done []string) (id string, err error) {
 	question := f.question(c.steps)
 	question.Done = slices.SortedFunc(slices.Values(slices.Concat(c.done, done)), registry.CompareNames)
 	request := audit.Request{
-		ID: audit.NewID(), Binding: c.binding, Call: f.id, Caller: f.call.Caller, Tool: f.call.Tool, Summary: f.summary(),
+		ID: audit.NewID(), Binding: c.binding, Call: f.id, Caller: f.call.Caller, Tool: f.call.Tool, Summary: redact.String(f.summary()),
 		Servers: slices.DeleteFunc(slices.SortedFunc(maps.Keys(c.stopped), registry.CompareNames), func(s string) bool { return !c.isWaiting(s) }),
 		Asked:   time.Now(), Lifetime: f.approvalLifetime(), Prompt: question.Prompt(), Done: question.Done,
 	}

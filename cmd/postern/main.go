@@ -65,6 +65,10 @@ func rootCommand() *cobra.Command {
 		doctorCommand(g),
 		checkCommand(g),
 		policyCommand(g),
+		approveCommand(),
+		lockCommand(g),
+		unlockCommand(),
+		auditCommand(),
 	)
 	root.AddCommand(toolCommands(g)...)
 	return root

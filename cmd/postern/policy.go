@@ -17,7 +17,7 @@ func policyCommand(g *globals) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(policyTestCommand(g), policyInputCommand(g))
+	cmd.AddCommand(policyTestCommand(g), policyInputCommand(g), policyReplayCommand(g))
 	return cmd
 }
 

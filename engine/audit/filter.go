@@ -11,7 +11,7 @@ import (
 // Filter selects the records that meet all of its fields. An empty field selects all, and letter case never counts.
 type Filter struct {
 	Since, Until time.Time
-	Kind         string
+	Kind, Skip   string // the only kind of record, and one to leave out
 	Call         string // the start of a call's id
 	Caller       string // a part of the caller's name
 	Tool         string

@@ -85,8 +85,8 @@ func (s *Store) page(ctx context.Context, m *matcher, within span, order string)
 		until = m.Until.UnixMicro()
 	}
 	rows, err := s.db.QueryContext(ctx, `SELECT seq, hash, body FROM records
-		WHERE seq > $1 AND seq <= $2 AND time >= $3 AND time < $4 AND ($5 = '' OR kind = $5) ORDER BY seq `+order,
-		within.after, within.through, since, until, m.Kind)
+		WHERE seq > $1 AND seq <= $2 AND time >= $3 AND time < $4 AND ($5 = '' OR kind = $5) AND kind <> $6 ORDER BY seq `+order,
+		within.after, within.through, since, until, m.Kind, m.Skip)
 	if err != nil {
 		return nil, span{}, s.explain(err)
 	}

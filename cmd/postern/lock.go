@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"postern/engine"
+	"postern/engine/audit"
+	"postern/engine/registry"
+	"postern/engine/review"
+)
+
+// operator names whoever runs one of the operator's commands.
+func operator() string { return engine.LocalCaller("terminal") }
+
+func lockCommand(g *globals) *cobra.Command {
+	var reason string
+	var length time.Duration
+	var list bool
+	cmd := &cobra.Command{
+		Use:   "lock [SELECTOR]",
+		Short: "Stop changes at once, in every postern that shares the state",
+		Long: `Deny every change on the selected servers, or on all, whatever has been approved. Reads and stopping
+a job still work. A rolling change stops before its next server; a command that has started goes on.`,
+		Example: "  postern lock 'db-*' --for 1h --reason 'failover in progress'\n  postern lock --list",
+		RunE: withStore(func(cmd *cobra.Command, args []string, store *audit.Store) (err error) {
+			if list {
+				return printLocks(cmd, store)
+			}
+			now := time.Now()
+			lock := audit.Lock{ID: audit.NewID(), Selector: strings.Join(args, ","), Reason: reason, By: operator()}
+			if length > 0 {
+				lock.Until = now.Add(length).UTC()
+			}
+			if lock.Selector != "" {
+				if lock.Servers, err = selectedNames(g, lock.Selector); err != nil {
+					return fmt.Errorf("nothing is locked: %w\nwith no selector, `postern lock` locks every server and needs no registry", err)
+				}
+			}
+			if err := store.Lock(lock, now); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\nlift it with `postern unlock %s`\n", review.LockText(lock), lock.ID)
+			return err
+		}),
+	}
+	cmd.Flags().Func("for", "lift it after this `time`, such as 30m or 2d (default: only by unlock)", func(text string) (err error) {
+		length, err = review.ParseDuration(text)
+		return err
+	})
+	cmd.Flags().StringVar(&reason, "reason", "", "`text` that agents are shown")
+	cmd.Flags().BoolVar(&list, "list", false, "only list the locks in force")
+	return cmd
+}
+
+func selectedNames(g *globals, selector string) (names []string, _ error) {
+	path, err := registry.Find(g.registry)
+	if err != nil {
+		return nil, err
+	}
+	reg, err := registry.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	servers, err := reg.Match(selector, nil)
+	for _, server := range servers {
+		names = append(names, server.Name)
+	}
+	return names, err
+}
+
+func printLocks(cmd *cobra.Command, store *audit.Store) error {
+	locks, err := store.Locks(time.Now())
+	if err == nil && len(locks) == 0 {
+		fmt.Fprintln(cmd.OutOrStdout(), "no lock is in force")
+	}
+	for _, lock := range locks {
+		fmt.Fprintf(cmd.OutOrStdout(), "in force: %s (set by %s)\n", review.LockText(lock), lock.By)
+	}
+	return err
+}
+
+func unlockCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "unlock [SELECTOR | ID]",
+		Short:   "Lift the lock with that selector or id, or all locks",
+		Example: "  postern unlock 'db-*'",
+		RunE: withStore(func(cmd *cobra.Command, args []string, store *audit.Store) error {
+			which := strings.Join(args, ",")
+			if len(args) > 0 && which == "" {
+				return errors.New("the selector is empty; to lift all locks, leave it out")
+			}
+			lifted, err := store.Unlock(which, operator(), time.Now())
+			if err != nil {
+				return err
+			}
+			for _, lock := range lifted {
+				fmt.Fprintln(cmd.OutOrStdout(), "lifted", review.LockText(lock))
+			}
+			if err := printLocks(cmd, store); err != nil || len(lifted) > 0 || which == "" {
+				return err
+			}
+			return fmt.Errorf("no lock has the selector or id %q; a lock is lifted whole, so name it as it is listed", which)
+		}),
+	}
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"postern/engine/audit"
+	"postern/engine/registry"
+	"postern/engine/review"
+)
+
+// This file has what the operator's commands on the shared store have in common.
+
+// withStore makes a command's body of one that needs the store.
+func withStore(run func(cmd *cobra.Command, args []string, store *audit.Store) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		dir, err := registry.StateDir()
+		if err != nil {
+			return err
+		}
+		store, err := audit.Open(dir)
+		if err != nil {
+			return err
+		}
+		defer store.Close()
+		return run(cmd, args, store)
+	}
+}
+
+// addPeriodFlags takes the filters that leave each caller's run of calls whole.
+func addPeriodFlags(flags *pflag.FlagSet, filter *audit.Filter) {
+	moment := func(into *time.Time) func(string) error {
+		return func(text string) (err error) {
+			*into, err = review.ParseTime(text, time.Now())
+			return err
+		}
+	}
+	flags.Func("since", "from this `time`: 2h, 7d, 2027-01-31 or RFC 3339", moment(&filter.Since))
+	flags.Func("until", "before this `time`", moment(&filter.Until))
+	flags.StringVar(&filter.Caller, "caller", "", "callers whose name holds this `text`")
+}
+
+// addCallFlags takes the filters that apply to decisions.
+func addCallFlags(flags *pflag.FlagSet, filter *audit.Filter) {
+	addPeriodFlags(flags, filter)
+	flags.Func("server", "`names` or globs, with commas between", func(text string) error {
+		if _, err := path.Match(text, ""); err != nil || strings.ContainsAny(text, "{}") || strings.Contains(text, "tag:") {
+			return fmt.Errorf("records have servers' names only; give names or globs, such as 'web-*,db-1'")
+		}
+		filter.Server = text
+		return nil
+	})
+	flags.StringVar(&filter.Tool, "tool", "", "calls of this `tool`")
+	flags.StringVar(&filter.Call, "call", "", "the records of the call whose `id` starts with this")
+	flags.StringVar(&filter.Rule, "rule", "", "records that name this `rule`")
+	flags.StringVar(&filter.Text, "grep", "", "records that hold this `text`")
+	addChoice(flags, "verdict", &filter.Verdict, "allow", "ask", "deny")
+	addChoice(flags, "effect", &filter.Effect, "read", "change", "destructive", "wipe")
+}
+
+func addRecordFlags(flags *pflag.FlagSet, filter *audit.Filter) {
+	addCallFlags(flags, filter)
+	addChoice(flags, "status", &filter.Status, "ok", "failed", "timed_out", "running", "denied", "needs_approval", "unreachable", "lost", "skipped")
+	addChoice(flags, "kind", &filter.Kind, audit.KindDecision, audit.KindOutcome, audit.KindApproval, audit.KindLock, audit.KindCheckpoint)
+}
+
+// addChoice refuses a misspelt value, which would otherwise look like an empty trail.
+func addChoice(flags *pflag.FlagSet, name string, into *string, choices ...string) {
+	listed := strings.Join(choices, ", ")
+	flags.Func(name, fmt.Sprintf("records with this `%s`: %s", name, listed), func(text string) error {
+		if *into = strings.ToLower(text); !slices.Contains(choices, *into) {
+			return fmt.Errorf("it must be one of %s", listed)
+		}
+		return nil
+	})
+}
