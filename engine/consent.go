@@ -247,6 +247,8 @@ func (f *fanOut) withheld(decision gate.Decision) result.Answer {
 	switch reply := c.stopped[decision.Server.Name]; {
 	case reply.Final():
 		answer.Status, answer.Reasons = result.Denied, append(answer.Reasons, reply.Reason(""))
+	case reply == approval.Outdated:
+		answer.Reasons = append(answer.Reasons, reply.Reason(""))
 	case reply == "" && decision.Verdict == gate.Ask && f.request.DryRun:
 		answer.Note("dry-run", "this call would need a person's approval; nothing ran")
 	case reply == "" && decision.Verdict == gate.Ask:

@@ -59,7 +59,7 @@ func (f *fanOut) withdrawRequest() error {
 // isWaiting reports whether a server stopped for an approval that the operator could still give.
 func (c *consent) isWaiting(server string) bool {
 	reply, stopped := c.stopped[server]
-	return stopped && !reply.Final()
+	return stopped && !reply.Final() && reply != approval.Outdated
 }
 
 // leaveRequest ends the call's asking. If servers still wait, it files one request for all, and gives them its id.

@@ -50,7 +50,7 @@ func (r Reply) Reason(id string) result.Reason {
 	switch {
 	case r.Final():
 		message += "; do not repeat it or reach the same end another way, unless they ask you to"
-	case id == "":
+	case r == Outdated:
 		message += "; nothing ran. Repeat the call to have it judged again"
 	default:
 		message += fmt.Sprintf("; nothing ran. Ask the operator to run `postern approve %s` in their own terminal, "+

@@ -29,7 +29,7 @@ func (s *Store) Prune(now time.Time, keep Retention) error {
 		return s.explain(err)
 	}
 	var over bool
-	err := s.db.QueryRow(`SELECT time < $1 OR (SELECT total FROM records ORDER BY seq DESC LIMIT 1) - total + LENGTH(body) > $2
+	err := s.db.QueryRow(`SELECT time < $1 OR (SELECT total FROM records ORDER BY seq DESC LIMIT 1) - total + OCTET_LENGTH(body) > $2
 		FROM records ORDER BY seq LIMIT 1`, now.Add(-keep.Age-keep.Age/pruneSlack).UnixMicro(), keep.Bytes).Scan(&over)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return s.explain(err)
@@ -61,7 +61,7 @@ func (s *Store) pruneSome(tx *sql.Tx, now time.Time, keep Retention) (more bool,
 	if err != nil {
 		return false, err
 	}
-	rows, err := tx.Query(`SELECT seq, time, total - LENGTH(body), hash FROM records ORDER BY seq LIMIT $1`, pruneRows)
+	rows, err := tx.Query(`SELECT seq, time, total - OCTET_LENGTH(body), hash FROM records ORDER BY seq LIMIT $1`, pruneRows)
 	if err != nil {
 		return false, err
 	}

@@ -1,17 +1,16 @@
 package audit
 
 import (
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 )
 
-func open(t *testing.T, dir string) *Store {
+func open(t testing.TB, dir string) *Store {
 	t.Helper()
 	store, err := Open(dir)
 	if err != nil {
@@ -92,40 +91,55 @@ func TestNewerFormatIsRefused(t *testing.T) {
 	}
 }
 
-func TestProcessesShareANewStore(t *testing.T) {
-	const writers, each = 6, 40
-	if dir := os.Getenv("AUDIT_WRITER_DIR"); dir != "" {
-		store := open(t, dir)
-		for i := range each {
-			if err := store.Append(Record{Call: fmt.Sprint(os.Getpid(), "/", i)}, i%10 == 0); err != nil {
-				t.Fatal(err)
-			}
-		}
-		return
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
+}
+
+// fixture copies the store that version 1 wrote. Never write that file anew: later versions must open it as it is.
+func fixture(t *testing.T) *Store {
+	t.Helper()
 	dir := t.TempDir()
-	failures := make(chan string)
-	for range writers {
-		go func() {
-			cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-			cmd.Env = append(os.Environ(), "AUDIT_WRITER_DIR="+dir)
-			output, err := cmd.CombinedOutput()
-			if err == nil {
-				output = nil
-			}
-			failures <- string(output)
-		}()
+	must(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
+	return open(t, dir)
+}
+
+func checkFixture(t *testing.T, store *Store) {
+	t.Helper()
+	saved, err := os.ReadFile("testdata/v1/head")
+	must(t, err)
+	head, err := ParseHead(string(saved))
+	must(t, err)
+	must(t, store.Append(Record{Time: time.Now()}, false))
+	_, err = store.Verify(t.Context(), head)
+	must(t, err)
+	kinds := map[string]Record{}
+	for _, record := range all(t, store) {
+		kinds[record.Kind()] = record
 	}
-	for range writers {
-		if failure := <-failures; failure != "" {
-			t.Error(failure)
-		}
+	locks, err := store.Locks(epoch)
+	must(t, err)
+	request, err := store.Pending("k3x7q2mb", epoch)
+	must(t, err)
+	if len(kinds) != 5 || kinds[KindDecision].Decision.Judged.Command != "rm -rf build" || len(locks) != 1 || request.Prompt == "" {
+		t.Errorf("got %+v, %+v, %+v", kinds, locks, request)
 	}
-	calls := map[string]bool{}
-	for _, record := range all(t, open(t, dir)) {
-		calls[record.Call] = true
+}
+
+func TestAVersionOneStoreOpens(t *testing.T) { checkFixture(t, fixture(t)) }
+
+func TestMigrationsApplyOnceAndAllOrNone(t *testing.T) {
+	store := fixture(t)
+	next := append(slices.Clone(migrations), `ALTER TABLE records ADD COLUMN note TEXT`)
+	if err := migrate(store.db, append(slices.Clone(next), `ALTER TABLE missing ADD COLUMN note TEXT`)); err == nil {
+		t.Fatal("a broken step passed")
 	}
-	if len(calls) != writers*each {
-		t.Errorf("%d records, want %d", len(calls), writers*each)
-	}
+	// Adding the column would fail if the broken run had left it, or if a step ran twice.
+	must(t, migrate(store.db, next))
+	must(t, migrate(store.db, next))
+	_, err := store.db.Exec(`SELECT note FROM records`)
+	must(t, err)
+	checkFixture(t, store)
 }

@@ -25,9 +25,11 @@ type Agent struct {
 	StateDir string
 	PID      int // of a spawned server
 
-	t      testing.TB
-	stdin  io.WriteCloser
-	exited chan error
+	t       testing.TB
+	stdin   io.WriteCloser
+	exited  chan error
+	prompts chan prompt
+	meta    Args // for every request, under the new revision
 
 	mu       sync.Mutex
 	lastID   int
@@ -54,15 +56,21 @@ type Reply struct {
 func connect(t testing.TB, stateDir string, stdin io.WriteCloser, stdout io.Reader, wait func() error) *Agent {
 	t.Helper()
 	a := &Agent{StateDir: stateDir, t: t, stdin: stdin, exited: make(chan error, 1), waiting: map[int]chan Response{}}
+	a.prompts = make(chan prompt, 64)
 	go func() {
 		a.listen(stdout)
 		a.exited <- wait()
 		close(a.exited)
 	}()
 	t.Cleanup(func() { _ = a.Close() })
-	a.Request("initialize", Args{"protocolVersion": "2025-11-25", "capabilities": Args{}, "clientInfo": Args{"name": "test", "version": "1"}})
-	a.Notify("notifications/initialized", Args{})
 	return a
+}
+
+func clientInfo() Args { return Args{"name": "test", "version": "1"} }
+
+func (a *Agent) initialize(capabilities Args) {
+	a.Request("initialize", Args{"protocolVersion": OldRevision, "capabilities": capabilities, "clientInfo": clientInfo()})
+	a.Notify("notifications/initialized", Args{})
 }
 
 func (a *Agent) listen(stdout io.Reader) {
@@ -82,6 +90,8 @@ func (a *Agent) listen(stdout io.Reader) {
 		a.mu.Lock()
 		if message.Method == "notifications/progress" {
 			a.progress = append(a.progress, message.Params.Message)
+		} else if message.Method == "elicitation/create" {
+			a.prompts <- prompt{message.ID, message.Params.Message}
 		} else if waiter, ok := a.waiting[message.ID]; ok {
 			delete(a.waiting, message.ID)
 			waiter <- message.Response
@@ -119,6 +129,9 @@ func (a *Agent) write(line string) {
 }
 
 func (a *Agent) send(method string, params Args) (int, func() Response) {
+	if a.meta != nil {
+		params["_meta"] = a.meta
+	}
 	return a.SendLine(func(id int) string {
 		return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`, id, method, result.Encode(params))
 	})

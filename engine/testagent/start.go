@@ -22,6 +22,11 @@ func Start(t testing.TB, registry string) *Agent {
 // StartWith is Start with the engine's options spelt out.
 func StartWith(t testing.TB, options engine.Options) *Agent {
 	t.Helper()
+	return start(t, options, func(a *Agent) { a.initialize(Args{}) })
+}
+
+func start(t testing.TB, options engine.Options, greet func(*Agent)) *Agent {
+	t.Helper()
 	options.Log = slog.New(slog.DiscardHandler)
 	serverIn, stdin := io.Pipe()
 	stdout, serverOut := io.Pipe()
@@ -30,7 +35,9 @@ func StartWith(t testing.TB, options engine.Options) *Agent {
 		served <- server.Serve(context.Background(), engine.New(options), server.NewStdio(serverIn, serverOut), options.Log)
 		serverOut.Close()
 	}()
-	return connect(t, options.StateDir, stdin, stdout, func() error { return <-served })
+	agent := connect(t, options.StateDir, stdin, stdout, func() error { return <-served })
+	greet(agent)
+	return agent
 }
 
 // Build compiles postern as `make build` does, and returns the program's path.
@@ -71,6 +78,7 @@ func Spawn(t testing.TB, program, registry, stateDir string, flags ...string) *A
 		t.Fatal(err)
 	}
 	agent := connect(t, stateDir, stdin, stdout, cmd.Wait)
+	agent.initialize(Args{})
 	agent.PID = cmd.Process.Pid
 	return agent
 }

@@ -1,0 +1,75 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+)
+
+func numbers(t *testing.T, store *Store, filter Filter, last int) (seqs []int64) {
+	t.Helper()
+	for record, err := range store.Records(t.Context(), filter, last) {
+		must(t, err)
+		seqs = append(seqs, record.Seq)
+	}
+	return seqs
+}
+
+func TestFilters(t *testing.T) {
+	t.Parallel()
+	store := open(t, t.TempDir())
+	for i, record := range []Record{
+		{Call: "ABC", Caller: "ann/codex", Tool: "exec", Summary: `echo "Süß" >x`, Decision: &Decision{Verdicts: []Verdict{
+			{Server: "Web-1", Verdict: "allow", Effect: "change"}, {Server: "db-1", Verdict: "deny", Effect: "change", Rules: []string{"readonly"}},
+		}}},
+		{Call: "ABC", Caller: "ann/codex", Tool: "exec", Outcomes: []Outcome{{Server: "Web-1", Status: "skipped"}, {Server: "db-1", Status: "denied"}}},
+		{Call: "XABC", Caller: "bob/cli", Tool: "inspect", Summary: "grep exec deny web-1", Decision: &Decision{Verdicts: []Verdict{{Server: "web-10", Verdict: "allow"}}}},
+		{Lock: &Lock{Selector: "db-*", Servers: []string{"db-1"}}},
+	} {
+		record.Time = epoch.Add(time.Duration(i) * time.Hour)
+		must(t, store.Append(record, false))
+	}
+	for filter, want := range map[Filter]string{
+		{Server: "web-1"}: "[1 2]", {Server: "WEB-*"}: "[1 2 3]", {Server: "db-1,web-10"}: "[1 2 3 4]",
+		{Server: "web-1", Verdict: "deny"}: "[]", {Server: "db-1", Verdict: "deny"}: "[1]", {Status: "denied"}: "[2]",
+		{Rule: "readonly"}: "[1]", {Effect: "change"}: "[1]", {Tool: "exec"}: "[1 2]", {Caller: "bob"}: "[3]", {Call: "ab"}: "[1 2]",
+		{Text: `"SÜß" >`}: "[1]", {Kind: KindLock}: "[4]", {Skip: KindDecision}: "[2 4]",
+		{Since: epoch.Add(time.Hour), Until: epoch.Add(3 * time.Hour)}: "[2 3]",
+	} {
+		if got := fmt.Sprint(numbers(t, store, filter, 0)); got != want {
+			t.Errorf("%+v: got %s, want %s", filter, got, want)
+		}
+	}
+}
+
+func TestPagesJoinUpInBothDirections(t *testing.T) {
+	t.Parallel()
+	const count = pageRows + 10
+	store, _ := filled(t, count)
+	for last, want := range map[int]int{0: count, 3: 3, pageRows + 1: pageRows + 1, count + 5: count} {
+		if got := numbers(t, store, Filter{}, last); len(got) != want || got[0] != int64(count-want+1) || got[want-1] != count {
+			t.Errorf("last %d: got %d records, from %d", last, len(got), got[0])
+		}
+	}
+}
+
+func TestFollowGoesOnWithNewRecords(t *testing.T) {
+	t.Parallel()
+	store, _ := filled(t, 3)
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	var seen []int64
+	for record, err := range store.Follow(ctx, Filter{Text: "call"}, 1) {
+		must(t, err)
+		if seen = append(seen, record.Seq); len(seen) == 3 {
+			stop()
+		} else {
+			must(t, store.Append(Record{Summary: "other"}, false))
+			must(t, store.Append(Record{Summary: "call"}, false))
+		}
+	}
+	if fmt.Sprint(seen) != "[3 5 7]" {
+		t.Errorf("got %v", seen)
+	}
+}
