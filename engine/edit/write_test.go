@@ -174,6 +174,7 @@ func TestWriteShowsNothingThatMayNotBeRead(t *testing.T) {
 					}
 				}
 				_, answers[i], _ = strings.Cut(s.write(arguments, " effect=read "), "\n") // the read is refused
+				answers[i], _, _ = strings.Cut(answers[i], "postern approve")             // each request has an id of its own
 			}
 			if answers[0] != answers[1] {
 				t.Errorf("a right guess and a wrong one differ:\n%s\n%s", answers[1], answers[0])

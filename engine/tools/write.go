@@ -10,16 +10,16 @@ import (
 
 type writeArgs struct {
 	selection
-	Path     string `json:"path" required:"true" help:"The file"`
-	Content  string `json:"content" piped:"true" help:"The whole file"`
-	Old      string `json:"old" help:"Exact text, found once"`
-	New      string `json:"new" help:"Its replacement"`
-	Empty    bool   `json:"empty" help:"Empty content or new is meant"`
-	Undo     bool   `json:"undo" help:"Restore the last version"`
-	Validate string `json:"validate" help:"Command; rolls back if it fails"`
+	Path     string `json:"path" required:"true" help:"File"`
+	Content  string `json:"content" piped:"true"`
+	Old      string `json:"old" help:"Exact, unique text"`
+	New      string `json:"new"`
+	Empty    bool   `json:"empty" help:"Empty content or new is OK"`
+	Undo     bool   `json:"undo" help:"Undo last write"`
+	Validate string `json:"validate" help:"Command; failure rolls back"`
 	Mode     string `json:"mode" help:"As 644"`
-	Sudo     bool   `json:"sudo" help:"As root"`
-	DryRun   bool   `json:"dry_run" help:"Only the diff"`
+	Sudo     bool   `json:"sudo"`
+	DryRun   bool   `json:"dry_run" help:"Diff only"`
 	purpose
 	format
 }
@@ -27,8 +27,8 @@ type writeArgs struct {
 func writeTool() Tool {
 	return define(Tool{
 		Name:        "write",
-		Title:       "Write or edit a file",
-		Description: "Write or edit a file atomically, keeping its mode and owner. Returns the diff.",
+		Title:       "Write a file",
+		Description: "Atomically write content, or replace old with new. Returns a diff.",
 		Positional:  []string{"server", "path"},
 		Example:     "postern write web-1 /etc/nginx/nginx.conf --sudo --old 'gzip off' --new 'gzip on' --validate 'nginx -t'",
 	}, func(ctx context.Context, e *engine.Engine, call engine.Call, args writeArgs) (*result.Report, error) {
