@@ -9,7 +9,7 @@ import (
 	"postern/policy"
 )
 
-const pipeline = "cat /var/log/app.log | grep -i error | tail -n 20"
+const pipeline = "journalctl -u app -n 5 | grep -i error | tail -n 5"
 
 func manyServers(n int) string {
 	var text strings.Builder
@@ -30,9 +30,9 @@ func benchmarkJudge(b *testing.B, g *Gate, selector string, call Call) {
 	}
 }
 
-// BenchmarkDecision covers parsing, every rule and the hints. No answer is cached.
+// BenchmarkDecision covers parsing, every rule and the hints.
 func BenchmarkDecision(b *testing.B) {
-	g := load(b, fleet+`servers: ops: {host: "100.64.1.1", policy: "restricted", allow: ["cat /var/log/*", "grep ...", "tail ..."]}`)
+	g := load(b, fleet+`servers: ops: {host: "100.64.1.1", policy: "restricted", allow: ["journalctl -u app ...", "grep ...", "tail ..."]}`)
 	b.Run("exec", func(b *testing.B) { benchmarkJudge(b, g, "prod", exec(pipeline)) })
 	b.Run("inspect", func(b *testing.B) { benchmarkJudge(b, g, "ro", Request{Command: pipeline, Tool: "inspect"}.AsCall()) })
 	b.Run("refused", func(b *testing.B) { benchmarkJudge(b, g, "ro", exec("rm -rf /srv/app/build")) })
