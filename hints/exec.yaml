@@ -3,7 +3,11 @@ hints:
   background:
     tool: exec
     why: with detach it runs as a job, whose exit status and output the job tool waits for
-    when: {background: true, inLoop: false, here: true, notBeside: [wait, kill, screen, tmux]}
+    when:
+      background: true
+      inLoop: false
+      onlyVia: [bash, env, ionice, nice, nohup, setsid, sh, stdbuf, sudo, time, timeout]
+      notBeside: [wait, kill, screen, tmux]
     call: {command: {text: foreground}, detach: true}
     carry: [cwd, sudo, container, env, stdin, fresh]
     ignore: [detach]
@@ -14,6 +18,8 @@ hints:
       - {command: make | tee log & disown, cwd: /srv, call: {command: make | tee log, cwd: /srv, detach: true}}
       - {command: sudo setsid -f ./server, call: {command: sudo ./server, detach: true}}
       - {command: nohup sh -c 'make; make test' &, call: {command: sh -c 'make; make test', detach: true}}
+      - {command: A=1 nohup make &, call: {command: A=1 make, detach: true}}
+      - {command: (nohup make &), call: {command: (make), detach: true}}
       - {command: bash -c 'make &', call: {command: make, detach: true}}
     noMatch:
       - {command: echo "nohup make &"}
@@ -21,6 +27,8 @@ hints:
       - {command: make a & make b &}
       - {command: make a & wait}
       - {command: 'for i in a b; do make $i & done'}
+      - {command: sudo -u app sh -c 'make &'}
+      - {command: A=1 sh -c 'make &'}
       - {command: ssh other 'nohup make &'}
       - {command: "cat <<E &\ntext\nE"}
 
@@ -37,6 +45,7 @@ hints:
     priority: 20
     match:
       - {command: tmux new -d -s build 'make; make test', call: {command: make; make test, detach: true}}
+      - {command: tmux new -d ./build.sh all, call: {command: ./build.sh all, detach: true}}
       - {command: cd /srv && screen -dmS build ./build.sh all, call: {command: ./build.sh all, cwd: /srv, detach: true}}
     noMatch:
       - {command: tmux ls}
@@ -67,7 +76,7 @@ hints:
   leading-cd:
     tool: same
     why: with the cwd argument, nothing runs if the directory is missing
-    when: {program: [cd], first: true, minOperands: 1, maxOperands: 1, notOperands: ["-"], output: [shown]}
+    when: {program: [cd], first: true, minOperands: 1, maxOperands: 1, notOperands: ["-"], background: false, output: [shown]}
     call: {cwd: {operand: 0}, command: {text: rest}}
     carry: [sudo, container, stdin, env, pty, fresh, detach]
     priority: -20

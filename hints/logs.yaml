@@ -24,6 +24,7 @@ hints:
     standsFor: docker logs {target}
     match:
       - {command: docker logs --tail 80 api, call: {kind: container, target: api, lines: 80}}
+      - {command: env TZ=UTC nice docker logs api, call: {kind: container, target: api}}
       - {command: sudo timeout 5 docker container logs -f api --since=10m, call: {kind: container, target: api, since: 10m, sudo: true}}
       - command: bash -c "docker logs api 2>&1 | grep -i 'warn\|fatal(' | tail -20"
         call: {kind: container, target: api, lines: 20, grep: '(?i)warn|fatal\('}
@@ -55,6 +56,7 @@ hints:
     standsFor: docker compose logs {target}
     match:
       - {command: cd /srv/app && docker compose logs -f --tail=50 web, call: {kind: compose, target: web, lines: 50, cwd: /srv/app}}
+      - {command: bash -lc 'cd /srv && docker compose logs', call: {kind: compose, cwd: /srv}}
       - {command: docker-compose logs | grep -F a.b, cwd: /srv/app, call: {kind: compose, grep: 'a\.b', cwd: /srv/app}}
     noMatch:
       - {command: docker compose -f other.yaml logs web}
@@ -68,7 +70,8 @@ hints:
     when:
       entry: [journalctl]
       options: {-u: true}
-      onlyOptions: &journal-options [-u, -n, -S, -U, -f, -e, -x, -l, -a, -q, --no-pager, --utc, --system]
+      onlyOptions: &journal-options
+        [-u, -n, -S, -U, -f, -e, -x, -l, -a, -q, -W, --no-pager, --utc, --system, -o=cat, -o=short, -o=short-iso, -o=short-precise]
       # journalctl also takes the count of -n as a word of its own.
       notOperands: &matches ["*[!0-9]*"]
       here: true
@@ -87,7 +90,7 @@ hints:
     judgedAs: [kind, target]
     standsFor: journalctl -u {target}
     match:
-      - {command: journalctl -u app -n 50 --no-pager, call: {kind: unit, target: app, lines: 50}}
+      - {command: journalctl -u app -n 50 --no-pager -o cat, call: {kind: unit, target: app, lines: 50}}
       - {command: sudo journalctl -xeu nginx.service -n9, call: {kind: unit, target: nginx.service, lines: 9, sudo: true}}
       - command: journalctl --unit=app --since '1 hour ago' | grep -i error | tail -n 5
         call: {kind: unit, target: app, lines: 5, since: 1 hour ago, grep: '(?i)error'}
@@ -96,6 +99,7 @@ hints:
       - {command: journalctl -u 'app*'}
       - {command: journalctl -u app --since 'last boot'}
       - {command: journalctl -u app -p err}
+      - {command: journalctl -u app -o json}
       - {command: journalctl -u app _PID=1}
       - {command: journalctl --user -u app}
       - {command: man journalctl}

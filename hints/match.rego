@@ -40,7 +40,8 @@ _holds("options", wanted) if {
 
 _holds("onlyOptions", wanted) if {
 	every option in input.command.options {
-		option[0] in wanted
+		some form in [option[0], concat("=", option)]
+		form in wanted
 	}
 }
 
@@ -89,7 +90,7 @@ _holds("here", true) if {
 		not option in {"env -C", "sudo -D", "sudo -R", "sudo -g", "sudo -i", "sudo -u"}
 	}
 	every variable in input.command.variables {
-		strings.any_prefix_match(variable, ["COLUMNS", "LANG", "LC_", "NO_COLOR", "PAGER", "SYSTEMD_", "TERM"])
+		strings.any_prefix_match(variable, ["COLUMNS", "LANG", "LC_", "NO_COLOR", "PAGER", "SYSTEMD_", "TERM", "TZ"])
 	}
 }
 

@@ -10,7 +10,7 @@ hints:
       prolongsLoop: false
       here: true
       maxOperands: 1
-      onlyOptions: [-s, -S, -f, -i, -I, -m, -w, -o, --connect-timeout]
+      onlyOptions: [-s, -S, -f, -i, -I, -m, -w, -o=/dev/null, --connect-timeout]
       notOperands: ["*@*"]
     call: {check: http, target: {operand: 0}, timeout: 40}
     ignore: [cwd, sudo]
@@ -27,6 +27,7 @@ hints:
     noMatch:
       - command: while curl -sf localhost/up; do sleep 1; done
       - command: until curl -X POST localhost/retry; do sleep 1; done
+      - command: until curl -f -o app.tar localhost/app.tar; do sleep 1; done
       - command: for p in a b; do curl localhost/$p; done
       - command: echo 'until curl localhost/up; do sleep 1; done'
 

@@ -119,3 +119,20 @@ func TestBadHintsDoNotLoad(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAHintIsJudgedAsTheCallThatItSuggests(t *testing.T) {
+	t.Parallel()
+	g := load(t, fleet+`servers: ops: {host: "100.64.1.1", policy: "restricted", allow: ["tool:logs compose web", "cd /srv/app"]}
+		servers: quiet: {host: "100.64.1.2", policy: "full", deny: ["tail ..."]}
+	`)
+	g.expectHints(t, "ops", exec("cd /srv/app && docker compose logs web"), `logs({"server":"ops","cwd":"/srv/app","kind":"compose","target":"web"})`)
+	g.expectHints(t, "ops", exec("cd /srv/other && docker compose logs web"), "")
+	g.expectHints(t, "ops", exec("until curl -sf localhost/up; do sleep 1; done"), `health({"server":"ops","check":"http","target":"localhost/up","timeout":40})`)
+	g.expectHints(t, "ro", exec("docker logs api; touch seen"), `logs({"server":"ro","kind":"container","target":"api"})`)
+	g.expectHints(t, "ro", exec("nohup make &"), "")
+	g.expectHints(t, "quiet", Request{Tool: "inspect", Command: "zcat /var/log/a.gz | grep x"}.AsCall(), "")
+
+	// What passed for one command is not taken on trust for the next.
+	g.expectHints(t, "ro", Request{Tool: "inspect", Command: "tail a.log"}.AsCall(), `logs({"server":"ro","kind":"file","target":"a.log"})`)
+	g.expectHints(t, "ro", Request{Tool: "inspect", Command: "tail ~/.ssh/a.log"}.AsCall(), "")
+}

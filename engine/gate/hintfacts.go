@@ -79,7 +79,7 @@ func (s *subject) commandFacts(rule *HintRule) *commandFacts {
 	}
 	wanted, _ := rule.When["options"].(map[string]any)
 	for _, option := range command.Options {
-		if _, hasPatterns := wanted[option.Name].([]any); !hasPatterns {
+		if _, hasPatterns := wanted[option.Name].([]any); !hasPatterns && !slices.Contains(rule.valued, option.Name) {
 			option.Value.Text = ""
 		}
 		facts.Options = append(facts.Options, [2]string{option.Name, option.Value.Text})
@@ -135,12 +135,21 @@ func (s *subject) arguments(rule *HintRule) map[string]any {
 	for i := range s.index {
 		if cd := &s.Commands[i]; slices.Contains([]string{"cd", "pushd", "popd"}, cd.Program) {
 			set["cwd"] = nil
-			if i == 0 && len(cd.Words) == 2 && cd.Words[1].Known && cd.Words[1].Text != "-" && s.rest(0) != "" {
+			if len(cd.Words) == 2 && cd.Words[1].Known && cd.Words[1].Text != "-" && s.leads(i) {
 				set["cwd"] = within(c.Cwd, cd.Words[1].Text)
 			}
 		}
 	}
 	return set
+}
+
+// leads reports whether a cd starts the script, or the only sh -c around the subject.
+func (s *subject) leads(cd int) bool {
+	if cd == 0 {
+		return s.rest(0) != ""
+	}
+	root, _ := s.root(s.index)
+	return cd == 1 && root == 0 && strings.HasPrefix(s.rest(0), "cd ")
 }
 
 // earlierAndNow names the servers that got this command lately, and those of this call.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/gobwas/glob"
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -37,6 +38,7 @@ type HintRule struct {
 
 	values  map[string]hintValue // Call, decoded
 	named   []string             // the programs that its conditions ask after
+	valued  []string             // the options that onlyOptions gives a value for
 	answers memo[bool]
 }
 
@@ -220,6 +222,11 @@ func (x *hintIndex) add(rule *HintRule) error {
 		return fmt.Errorf("%s: hint %s: %w", rule.File, rule.Name, err)
 	}
 	rule.named = append(rule.listed("beside"), rule.listed("notBeside")...)
+	for _, option := range rule.listed("onlyOptions") {
+		if name, _, hasValue := strings.Cut(option, "="); hasValue {
+			rule.valued = append(rule.valued, name)
+		}
+	}
 	x.all = append(x.all, rule)
 	for _, under := range rule.lookups() {
 		x.rules[under] = append(x.rules[under], rule)

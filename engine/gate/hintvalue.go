@@ -280,6 +280,8 @@ func (a analysed) rest(index int) string {
 			return ""
 		case a.isInQuotes(index+1) && next.Span == last.Span:
 			return last.Text
+		case a.isInQuotes(index+1) && next.Span.End == last.Span.End: // several words, which the wrapper joins
+			return a.source(next.Span)
 		case a.isInQuotes(index+1) || len(next.Assigns) > 0:
 			return ""
 		}
@@ -301,7 +303,10 @@ func (a analysed) rest(index int) string {
 func (a analysed) foreground(index int) string {
 	if a.isInQuotes(index) {
 		wrapper := a.Commands[index].Parent
-		if text, ok := shell.Foreground(a.rest(wrapper)); ok && text != a.rest(wrapper) && wrapper == 0 {
+		if wrapper != 0 || len(a.Commands[0].Assigns) > 0 || len(a.Commands[0].Redirects) > 0 {
+			return ""
+		}
+		if text, ok := shell.Foreground(a.rest(0)); ok && text != a.rest(0) {
 			return text
 		}
 		return ""

@@ -23,6 +23,8 @@ type hosts struct {
 type host struct {
 	policy  *hostPolicy
 	address func() (objections, error)
+
+	hintable memo[bool] // by tool: whether a plain read passes. No verdict depends on it.
 }
 
 // hostPolicy is shared by all servers with the same policy, askBefore, entries and endpoints.

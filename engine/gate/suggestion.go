@@ -84,10 +84,22 @@ func (h *hearing) wouldPass(s *suggestion) (bool, error) {
 	if call.Typed != nil {
 		suggested.typed = call.Typed.Words
 	}
-	raised, err := h.gather(suggested)
+	return h.passes(suggested)
+}
+
+func (h *hearing) passes(u use) (bool, error) {
+	// For a plain read, all that Rego is told of the call is its tool.
+	plain, tool := h.isPlainRead() && !u.connects(), []byte(u.tool)
+	if plain && !slices.ContainsFunc(h.parties, func(p party) bool { passed, _ := p.host.hintable.get(tool); return !passed }) {
+		return true, nil
+	}
+	raised, err := h.gather(u)
 	for i, against := range raised {
 		if against.denied || against.asked && h.parties[i].reading.effect == EffectRead {
 			return false, nil
+		}
+		if plain {
+			h.parties[i].host.hintable.keep(tool, true)
 		}
 	}
 	return err == nil, err
@@ -110,12 +122,17 @@ func (h *hearing) hearAnew(call Call, selector string) (*hearing, bool) {
 }
 
 // hasFactsOf reports whether the facts in hand serve for judging another call. They do if it is the same command, and
-// if it is a typed tool's way of doing a plain read on servers that have no rule about particular commands.
+// if it is a typed tool's way of doing a plain read.
 func (h *hearing) hasFactsOf(call *Call) bool {
 	if a, b := &call.Command, &h.judged; call.Typed == nil {
 		return a.Script == b.Script && a.Cwd == b.Cwd && a.Container == b.Container && a.Sudo == b.Sudo &&
 			a.Stdin == b.Stdin && a.PTY == b.PTY && slices.Equal(a.Env, b.Env)
 	}
+	return h.isPlainRead()
+}
+
+// isPlainRead holds for a read of nothing secret, on servers that have no rule about particular commands.
+func (h *hearing) isPlainRead() bool {
 	return h.gate.site == nil && !slices.ContainsFunc(h.parties, func(p party) bool {
 		return p.host.policy.hasEntries || p.reading.effect != EffectRead || p.reading.exposes
 	})
