@@ -44,6 +44,7 @@ func TestRealDatabases(t *testing.T) {
 	}
 	for name, test := range map[string]func(*testing.T, *testagent.Agent){
 		"logins": f.everyLoginWorks, "time limit": f.queriesHaveATimeLimit, "second wall": f.secondWallHoldsAlone,
+		"lossy dump": f.aDumpThatWouldLoseTextIsRefused,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -176,6 +177,11 @@ func (f *fleet) dumpRestoresToEqualData(t *testing.T, agent *testagent.Agent, en
 			t.Errorf("%s was restored as\n%s\nfrom\n%s", table, have, want)
 		}
 	}
+}
+
+func (f *fleet) aDumpThatWouldLoseTextIsRefused(t *testing.T, agent *testagent.Agent) {
+	text := agent.Call("db", args{"database": "sqlite-nul", "action": "dump", "local": f.local}).Text
+	wantText(t, text, "holds a NUL, in: it's;", "no dump was kept")
 }
 
 func (f *fleet) everyLoginWorks(t *testing.T, agent *testagent.Agent) {

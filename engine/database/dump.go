@@ -50,7 +50,7 @@ func (t Target) place(space *localfs.Space, local string) (*localfs.Place, error
 		if err != nil {
 			return nil, err
 		}
-		if info, err := place.Stat(); err != nil || !info.IsDir() {
+		if info, _ := place.Stat(); info == nil || !info.IsDir() {
 			return place, nil
 		}
 	}
@@ -71,7 +71,7 @@ func (t Target) dump(ctx context.Context, visit *engine.Visit, place *localfs.Pl
 	ran := make(chan result.Answer, 1)
 	go func() {
 		defer stdout.Close()
-		ran <- t.run(running, visit, "", stdout)
+		ran <- t.run(running, visit, dialectOf(t.Database).sqlText("dump"), stdout)
 	}()
 	stored := &meter{to: file, tell: func(size int64) { visit.Progress(fmt.Sprintf("%.1f MB of the dump received", float64(size)/1e6)) }}
 	sql := &ending{}

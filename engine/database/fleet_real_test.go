@@ -53,7 +53,8 @@ func startFleet(t *testing.T) *fleet {
 			tables("`", "decimal(40,18)", "blob", "X'00ff0a'"))
 		f.Put(t, "lite.sql", tables(`"`, "text", "blob", "X'00ff0a'")+"PRAGMA user_version = 7; PRAGMA journal_mode = WAL;")
 		f.Root(t, `mariadb --default-character-set=utf8mb4 </fixture/my.sql
-			runuser -u tester -- sqlite3 '/home/tester/the shop.db' </fixture/lite.sql`)
+			runuser -u tester -- sqlite3 '/home/tester/the shop.db' </fixture/lite.sql
+			sqlite3 /home/tester/nul.db "CREATE VIRTUAL TABLE f USING fts5(a); CREATE TABLE [it's] (a, [b c]); INSERT INTO [it's] VALUES (1, 'x' || char(0) || 'y')"`)
 	})
 	f.StartDocker(t)
 	f.RunPostgresContainer(t, "shop-db", "-e POSTGRES_USER=app -e POSTGRES_DB=shop -e POSTGRES_PORT=1 -e POSTGRES_PASSWORD_FILE=/tmp/secret", postgresSetup)
@@ -92,6 +93,7 @@ func startFleet(t *testing.T) *fleet {
 			"sqlite-owner": {server: "narrow", engine: "sqlite", runAs: "tester", path: "/home/tester/the shop.db"}
 			"mariadb-busybox": {server: "small", engine: "mariadb", envFile: "app.env"}
 			"sqlite-busybox": {server: "small", engine: "sqlite", path: "the shop.db"}
+			"sqlite-nul": {server: "box", engine: "sqlite", path: "nul.db"}
 			"postgres-quick": {server: "box", engine: "postgres", port: %[3]d, database: "shop", user: "app", password: file: %[5]q, querySeconds: 1}
 			"mariadb-quick": {server: "box", engine: "mysql", port: %[4]d, database: "shop", user: "app", password: file: %[5]q, querySeconds: 1}
 			"sqlite-quick": {server: "box", engine: "sqlite", path: "the shop.db", querySeconds: 1}

@@ -3,7 +3,7 @@
 d_client() {
 	d_find sqlite3
 	[ -n "$d_as" ] || [ -f "$p_path" ] || d_fail "$p_path is missing or cannot be reached; mend path in the registry, or pass sudo"
-	d_run $d_limit sqlite3 -readonly -safe -batch -bail -init /dev/null "$p_path" '.timeout 5000' "$@" </dev/null
+	d_run $d_limit sqlite3 -readonly -safe -batch -bail -init /dev/null -cmd '.timeout 5000' "$p_path" "$@"
 }
 
 # SQLite has no time limit of its own. Under sudo -u, timeout would not match a
@@ -26,9 +26,12 @@ d_query() {
 		quotes % 2 == 0 { if (headed) endRow(); else print mark; headed = 1 }'
 }
 
-# .dump leaves out the two numbers by which applications know their schema.
+# .dump cuts text short at a NUL, so first the input writes a search of each
+# table. It also leaves out the two numbers by which applications know their schema.
 d_dump() {
 	d_limit=
+	d_search=$(d_client) && d_cut=$(printf '%s\n' "$d_search" | d_client) || return
+	[ -z "$d_cut" ] || d_fail "sqlite3 would lose text that holds a NUL, in: $d_cut; copy the file with its .backup command and transfer instead"
 	d_client BEGIN "SELECT 'PRAGMA user_version=' || user_version || ';' FROM pragma_user_version" \
 		"SELECT 'PRAGMA application_id=' || application_id || ';' FROM pragma_application_id" .dump
 }
