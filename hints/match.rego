@@ -49,6 +49,13 @@ _holds("operands", wanted) if _any_fits(wanted, input.command.operands)
 
 _holds("notOperands", wanted) if not _any_fits(wanted, input.command.operands)
 
+_holds("eachOperand", wanted) if {
+	count(wanted) == count(input.command.operands)
+	every i, pattern in wanted {
+		_operand_fits(pattern, input.command.operands[i])
+	}
+}
+
 _holds("minOperands", wanted) if count(input.command.operands) >= wanted
 
 _holds("maxOperands", wanted) if count(input.command.operands) <= wanted
@@ -111,4 +118,14 @@ _any_fits(patterns, values) if {
 	some pattern in patterns
 	some value in values
 	glob.match(pattern, null, value)
+}
+
+_operand_fits(pattern, operand) if {
+	not startswith(pattern, "!")
+	_any_fits([pattern], [operand])
+}
+
+_operand_fits(pattern, operand) if {
+	startswith(pattern, "!")
+	not _any_fits([trim_prefix(pattern, "!")], [operand])
 }

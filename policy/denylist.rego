@@ -28,6 +28,9 @@ refusals contains _refusal(concat(" ", entries.tool_words), "matches", entry, [0
 
 _typed_forms contains entries.tool_words
 
+# Nor does adding overwrite to an upload.
+_typed_forms contains array.slice(entries.tool_words, 0, 3) if input.tool == "transfer"
+
 # Further targets, or a unit's other spelling, do not get round an entry.
 _typed_forms contains entries.service_words(spelling) if {
 	some target in entries.service_targets

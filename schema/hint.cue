@@ -61,6 +61,7 @@ package schema
 	here?:         true
 	prolongsLoop?: bool
 	notOperands?:  #HintTexts
+	eachOperand?:  #HintTexts
 	beside?:       #HintTexts
 	notBeside?:    #HintTexts
 	output?: [..."shown" | "filtered" | "used"]

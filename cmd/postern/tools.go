@@ -65,7 +65,12 @@ func runTool(g *globals, tool tools.Tool, cmd *cobra.Command, words []string) er
 	if !values.WantsJSON() {
 		call.Stdout, call.Stderr = os.Stdout, os.Stderr
 	}
+	bar := &progressBar{terminal: os.Stderr}
+	if watched && tool.Metered {
+		bar.attach(&call)
+	}
 	answer, err := tool.Call(cmd.Context(), e, call, values)
+	bar.erase()
 	if err != nil {
 		return err
 	}

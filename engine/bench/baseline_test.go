@@ -26,10 +26,15 @@ func openSSH(b *testing.B, host *testbed.Host, options ...string) func(command s
 
 // controlMaster is openSSH over a connection that is already up.
 func controlMaster(b *testing.B, host *testbed.Host) func(command string) {
+	return openSSH(b, host, "-o", startMaster(b, host))
+}
+
+// startMaster logs in, and returns the option with which ssh joins that connection.
+func startMaster(b *testing.B, host *testbed.Host) string {
 	control := []string{"-o", "ControlPath=" + filepath.Join(b.TempDir(), "c")}
 	must(b, exec.Command("ssh", append(append([]string{"-MNf"}, control...), host.SSHArgs(b)...)...).Run())
 	b.Cleanup(func() { _ = exec.Command("ssh", append(control, "-O", "exit", "host")...).Run() })
-	return openSSH(b, host, control...)
+	return control[1]
 }
 
 // bareClient opens a session for each command on a kept connection, and does nothing else.

@@ -88,7 +88,7 @@ func (s *subject) commandFacts(rule *HintRule) *commandFacts {
 		name, _, _ := strings.Cut(word.Text, "=")
 		facts.Options = append(facts.Options, [2]string{clip(name), ""})
 	}
-	if rule.When["operands"] != nil || rule.When["notOperands"] != nil {
+	if rule.When["operands"] != nil || rule.When["notOperands"] != nil || rule.When["eachOperand"] != nil {
 		for i, operand := range command.Operands {
 			facts.Operands[i] = operand.Text
 		}

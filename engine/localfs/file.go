@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -26,16 +27,20 @@ type File struct {
 	file       *os.File
 	part, name string
 	overwrite  bool
-	alone      bool // the folder was opened for this file, and is synced and closed with it
+	alone      bool // Commit syncs the folder too
+
+	flushing sync.Mutex
+	flushErr error // the system reports a failed write only once
 }
 
-// Create starts a file, and removes what a killed postern left in the folder. Without overwrite, the error for an
-// existing file wraps fs.ErrExist. Call Sync on the folder once its files are committed.
-func (f *Folder) Create(name string, overwrite bool) (*File, error) {
-	if err := f.Vacant(name, overwrite); err != nil {
+// create returns a file that closes the folder when it is done.
+func (f *Folder) create(name string, overwrite bool) (*File, error) {
+	if err := f.vacant(name, overwrite); err != nil {
 		return nil, err
 	}
-	f.swept.Do(f.sweep)
+	if _, done := f.guard.swept.LoadOrStore(f.path, true); !done {
+		f.sweep()
+	}
 	for {
 		part := newPartName()
 		file, err := f.root.OpenFile(part, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
@@ -77,6 +82,18 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 // ReadAt reads back what was written, for checking it before Commit.
 func (f *File) ReadAt(p []byte, offset int64) (int, error) { return f.file.ReadAt(p, offset) }
 
+// Flush writes out what has come so far, to spare Commit the wait. Commit reports any failure.
+func (f *File) Flush() { _ = f.flush() }
+
+func (f *File) flush() error {
+	f.flushing.Lock()
+	defer f.flushing.Unlock()
+	if f.flushErr == nil {
+		f.flushErr = f.file.Sync()
+	}
+	return f.flushErr
+}
+
 // Commit makes the file durable and gives it its name. Only the permission bits of mode are used, and a zero time
 // leaves the present one. After an error, whatever had the name still has it.
 func (f *File) Commit(mode fs.FileMode, modified time.Time) error {
@@ -89,7 +106,7 @@ func (f *File) Commit(mode fs.FileMode, modified time.Time) error {
 		err = f.folder.root.Chtimes(f.part, time.Time{}, modified)
 	}
 	if err == nil {
-		err = f.file.Sync()
+		err = f.flush()
 	}
 	if err != nil {
 		return f.folder.explain(f.name, err)
@@ -106,7 +123,7 @@ func (f *File) publish() error {
 	if !f.overwrite && root.Link(f.part, f.name) == nil {
 		return nil
 	}
-	if err := f.folder.Vacant(f.name, f.overwrite); err != nil {
+	if err := f.folder.vacant(f.name, f.overwrite); err != nil {
 		return err
 	}
 	return f.folder.explain(f.name, root.Rename(f.part, f.name))
@@ -116,7 +133,5 @@ func (f *File) publish() error {
 func (f *File) Discard() {
 	_ = f.file.Close()
 	_ = f.folder.root.Remove(f.part)
-	if f.alone {
-		f.folder.Close()
-	}
+	f.folder.Close()
 }

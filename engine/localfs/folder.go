@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 )
 
@@ -20,48 +18,37 @@ type Folder struct {
 	root  *os.Root
 	path  string
 	use   use
-	made  bool
-	swept sync.Once
+	made  bool // in opening it
 }
 
 // Path is absolute.
 func (f *Folder) Path() string { return f.path }
 
-// Made reports whether the folder was created in opening it. Such a folder is private until Settle.
-func (f *Folder) Made() bool { return f.made }
-
 // Close may be called more than once.
 func (f *Folder) Close() { _ = f.root.Close() }
 
-// Look checks a name and describes what has it, or returns nil if nothing does.
-func (f *Folder) Look(name string) (fs.FileInfo, error) {
-	path := f.path + string(filepath.Separator) + name
-	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "\x00/"+string(filepath.Separator)) {
-		return nil, &Refusal{path, "is not a plain name in its folder", "give another name"}
-	}
-	if err := f.guard.checkName(path, f.use); err != nil {
+// look checks a name and describes what has it, or returns nil if nothing does.
+func (f *Folder) look(name string) (fs.FileInfo, error) {
+	if err := f.guard.checkStep(f.path, name, f.use); err != nil {
 		return nil, err
 	}
 	info, err := f.root.Lstat(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, f.explain(name, err)
 	}
-	return info, f.guard.check(path, info)
+	return info, f.guard.check(filepath.Join(f.path, name), info)
 }
 
 // Enter opens a folder in this one. In a target, a missing one is created.
 func (f *Folder) Enter(name string) (*Folder, error) {
-	info, err := f.Look(name)
+	info, err := f.look(name)
 	if err != nil {
 		return nil, err
 	}
 	next := &Folder{guard: f.guard, path: filepath.Join(f.path, name), use: f.use}
 	if info == nil && f.use == writing {
 		err := f.root.Mkdir(name, 0o700)
-		if next.made = err == nil; next.made {
-			err = f.Sync()
-		}
-		if err != nil && !errors.Is(err, fs.ErrExist) {
+		if next.made = err == nil; err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, f.explain(name, err)
 		}
 		info, _ = f.root.Lstat(name)
@@ -79,7 +66,7 @@ func (f *Folder) Enter(name string) (*Folder, error) {
 	return next, nil
 }
 
-// Names lists the folder in order, with the names that Look would refuse.
+// Names lists the folder in order, with the names that are off limits.
 func (f *Folder) Names() ([]string, error) {
 	dir, err := f.root.Open(".")
 	if err != nil {
@@ -94,7 +81,7 @@ func (f *Folder) Names() ([]string, error) {
 // Open opens a regular file for reading.
 func (f *Folder) Open(name string) (*os.File, error) {
 	path := filepath.Join(f.path, name)
-	info, err := f.Look(name)
+	info, err := f.look(name)
 	if err != nil {
 		return nil, err
 	}
@@ -118,15 +105,9 @@ func (f *Folder) Open(name string) (*os.File, error) {
 	return file, nil
 }
 
-// Readlink returns a link's text.
-func (f *Folder) Readlink(name string) (string, error) {
-	target, err := f.root.Readlink(name)
-	return target, f.explain(name, err)
-}
-
 // Symlink creates a link. Whether its target is fit to be linked to is the caller's to decide.
 func (f *Folder) Symlink(target, name string, overwrite bool) error {
-	if err := f.Vacant(name, overwrite); err != nil {
+	if err := f.vacant(name, overwrite); err != nil {
 		return err
 	}
 	if !overwrite {
@@ -142,10 +123,10 @@ func (f *Folder) Symlink(target, name string, overwrite bool) error {
 	return f.explain(name, err)
 }
 
-// Vacant returns nil if a file could be created under a name now.
-func (f *Folder) Vacant(name string, overwrite bool) error {
+// vacant returns nil if a file could be created under a name now.
+func (f *Folder) vacant(name string, overwrite bool) error {
 	path := filepath.Join(f.path, name)
-	info, err := f.Look(name)
+	info, err := f.look(name)
 	switch {
 	case f.use != writing:
 		return fmt.Errorf("%q was opened for reading", f.path)

@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync"
 
 	"postern/engine/registry"
 	"postern/engine/sshconfig"
@@ -24,6 +26,7 @@ type guard struct {
 	files    []guarded
 	home     string          // folded
 	programs map[string]bool // the folders in PATH, folded
+	swept    sync.Map        // the folders that this call has cleared of leftovers
 }
 
 type guarded struct {
@@ -117,6 +120,14 @@ func (g *guard) check(path string, info fs.FileInfo) error {
 		return &Refusal{path, "is " + what, "no call may read or write that"}
 	}
 	return nil
+}
+
+// checkStep checks a name that may come from a host.
+func (g *guard) checkStep(folder, name string, use use) error {
+	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "\x00/"+string(filepath.Separator)) {
+		return &Refusal{folder + string(filepath.Separator) + name, "is not a plain name in its folder", "give another name"}
+	}
+	return g.checkName(filepath.Join(folder, name), use)
 }
 
 // checkName refuses a path for what its last step is called.

@@ -132,7 +132,7 @@ func TestFolderFollowsNoLinkAndOpensNoKey(t *testing.T) {
 		t.Error("entered a link")
 	}
 	for _, name := range []string{"..", "sub/config", ""} {
-		_, err := folder.Create(name, true)
+		_, _, err := must(space.Target("tree")).Child(name)
 		refused(t, name, err, "plain name")
 	}
 	_, err := folder.Open("notes")

@@ -18,6 +18,7 @@ type Tool struct {
 	Title       string
 	Description string
 	ReadOnly    bool
+	Metered     bool     // its progress starts with a percentage, which the CLI draws as a bar
 	Positional  []string // the parameters that the CLI takes without a flag, in order
 	Example     string   // a CLI call
 	Params      []Param
@@ -35,7 +36,7 @@ type Result interface {
 
 // All lists the tools in the order that an agent should consider them.
 func All() []Tool {
-	return []Tool{serversTool(), inspectTool(), execTool(), jobTool(), logsTool(), healthTool(), serviceTool(), filesTool(), writeTool(), dbTool()}
+	return []Tool{serversTool(), inspectTool(), execTool(), jobTool(), logsTool(), healthTool(), serviceTool(), filesTool(), writeTool(), transferTool(), dbTool()}
 }
 
 // Usage is the synopsis of the tool's subcommand.
