@@ -99,6 +99,9 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, job *remote.Job
 		} else {
 			screen.finish(&t.answer)
 		}
+		if t.answer.Confinement == nil && t.answer.ExitCode != result.NoExitCode && permit.Effect() == gate.EffectRead {
+			t.answer.Confinement = &result.Confinement{}
+		}
 		t.answer.Duration, t.answer.Terminal = time.Since(t.started), permit.Command().PTY
 	}()
 	return t

@@ -193,6 +193,12 @@ func (v *Visit) Describe(ctx context.Context, outcome remote.Outcome) result.Ans
 	for _, text := range outcome.Notes {
 		answer.Note("note", text)
 	}
+	switch {
+	case outcome.MetWall:
+		answer.Confinement = &result.Confinement{Confined: true, Remark: "it could not write files"}
+	case outcome.Confined || outcome.Unconfined != "":
+		answer.Confinement = &result.Confinement{Confined: outcome.Confined, Remark: outcome.Unconfined}
+	}
 	if outcome.Job != "" {
 		answer.Job, answer.Cursor = outcome.Job, outcome.Cursor.String()
 	}

@@ -15,6 +15,7 @@ package schema
 	builtin?:  bool
 
 	plainVariables?: bool
+	confinable?:     string
 }
 
 #CatalogueCommand: {
@@ -30,6 +31,7 @@ package schema
 	recursive?: string
 	stdin?:     string
 	runs?:      string
+	needs?:     #CatalogueNeed
 	anyArgs?:   bool
 	when?: [...#CatalogueRule]
 	commands?: [string]: #CatalogueEffect | #CatalogueCommand
@@ -51,9 +53,12 @@ package schema
 	stdin?:    string
 	language?: string
 	runs?:     string
+	needs?:    #CatalogueNeed
 }
 
 #CatalogueEffect: "read" | "files" | "send" | "change" | "secret" | "destroy" | "hidden" | "wipe"
+
+#CatalogueNeed: "scratch" | "privilege" | "processes"
 
 #CatalogueWords: string | [...(string | [...string])]
 

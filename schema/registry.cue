@@ -104,8 +104,8 @@ package schema
 	endpoints?: [...#Line]
 	// Default "wipe" on the dev tier, otherwise "destructive".
 	askBefore?: "change" | "destructive" | "wipe" | "nothing"
-	// Default "auto". postern does not confine commands, so there is no "require".
-	confine?: "auto" | "off"
+	// Whether the host's kernel keeps reads from writing files. Default "auto": wherever it can.
+	confine?: "auto" | "require" | "off"
 }
 
 #Database: {

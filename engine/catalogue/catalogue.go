@@ -48,6 +48,7 @@ type Program struct {
 	above          []*entry // the entries over entry, when the program is like a subcommand of another
 	paths, env     []string
 	plainVariables bool
+	confinable     bool // a built-in entry has been shown to work in a confined shell, or it is the operator's
 }
 
 // Load indexes catalogue/*.yaml in builtin, then reads and checks catalogue/*.yaml in each of policyDirs.
@@ -146,6 +147,7 @@ func (c *Catalogue) compileProgram(name string, l *listing) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{Builtin: src.Builtin, catalogue: c, env: strings.Fields(src.Env), plainVariables: src.PlainVariables}
+	p.confinable = !l.file.builtin || slices.Contains(strings.Fields(src.Confinable), name)
 	if p.entry, err = compile(name, src, &entry{}); err != nil {
 		return nil, err
 	}
@@ -160,7 +162,7 @@ func (c *Catalogue) compileProgram(name string, l *listing) (*Program, error) {
 			return nil, err
 		}
 		target, _ := c.Lookup(like[0])
-		p.env, p.plainVariables = target.env, target.plainVariables
+		p.env, p.plainVariables, p.confinable = target.env, target.plainVariables, p.confinable && target.confinable
 	}
 	p.paths = strings.Fields(src.Paths)
 	return p, nil
@@ -198,6 +200,9 @@ func (p *Program) Trusts(dir string) bool {
 		return matched
 	})
 }
+
+// Confinable reports whether its reads may run in a confined shell, unless the entry names a need.
+func (p *Program) Confinable() bool { return p.confinable }
 
 // Accepts reports whether the entry lists the environment variable as one that cannot make a read change anything.
 func (p *Program) Accepts(variable string) bool {

@@ -28,6 +28,7 @@ type entry struct {
 	alwaysRecursive bool
 	stdin           slot
 	runs            Manner
+	needs           Need
 	anyArgs         bool
 	rules           []rule
 	commands        map[string]*entry
@@ -82,10 +83,16 @@ func (c *compiler) manner(words string) Manner {
 	return manner
 }
 
+func (c *compiler) need(name string) Need {
+	need, err := parseNeed(name)
+	c.check(err)
+	return need
+}
+
 func compile(name string, src *source, parent *entry) (*entry, error) {
 	c := compiler{entry: &entry{name: name, like: strings.Fields(src.Like)}}
 	if src.Like != "" {
-		if src.Does != "" || src.Options != nil || src.Globals != nil || src.Operands != "" || src.When != nil || src.Commands != nil {
+		if src.Does != "" || src.Options != nil || src.Globals != nil || src.Operands != "" || src.When != nil || src.Needs != "" || src.Commands != nil {
 			c.fail("an entry with like takes no other field but examples and paths")
 		}
 		return c.entry, errors.Join(c.faults...)
@@ -94,7 +101,7 @@ func compile(name string, src *source, parent *entry) (*entry, error) {
 		c.fail("does is missing; say what it does when no rule matches")
 	}
 	c.why, c.defaultOperand, c.anyArgs = src.Why, src.Default, src.AnyArgs
-	c.runs = c.manner(src.Runs)
+	c.runs, c.needs = c.manner(src.Runs), cmp.Or(c.need(src.Needs), parent.needs)
 	c.help = append(strings.Fields(src.Help), parent.help...)
 	c.syntax = parent.syntax
 	if src.Syntax != "" {

@@ -67,6 +67,7 @@ type Invocation struct {
 	Doubts    []Doubt
 	Recursive bool
 	Runs      Manner
+	Needs     Need
 
 	TakesDashDash bool // "--" ends its options
 	EncodesStdin  bool // it would encode a file, and is given none
@@ -136,7 +137,26 @@ func (p *Program) interpret(args []Arg) (Invocation, error) {
 	case !help:
 		state.apply()
 	}
+	if state.Needs = state.need(); state.Needs == "" && !p.confinable {
+		state.Needs = NeedUnproven
+	}
 	return state.Invocation, nil
+}
+
+// need counts every rule that might hold, in this entry and those above, since a need that is missed changes an answer.
+func (p *parser) need() Need {
+	for i := len(p.above); i >= 0; i-- {
+		e := p.entry
+		if i < len(p.above) {
+			e = p.above[i]
+		}
+		for j := range e.rules {
+			if r := &e.rules[j]; r.needs != "" && (e == p.entry || r.onOptionsAlone()) && p.holds(r) != no {
+				return r.needs
+			}
+		}
+	}
+	return p.entry.needs
 }
 
 // apply works out the effect and the roles of the operands, by the rules that hold.

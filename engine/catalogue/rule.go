@@ -24,6 +24,7 @@ type rule struct {
 	stdin          slot
 	language       Role
 	runs           Manner
+	needs          Need
 }
 
 type optionTest struct {
@@ -36,6 +37,7 @@ func (c *compiler) rule(src ruleSource) rule {
 		unless: c.optionTests(src.Unless), any: parsePatterns(src.Any), all: parsePatterns(src.All),
 		does: c.effect(src.Does), why: src.Why, operands: c.slots(src.Operands), stdin: c.stdinSlot(src.Stdin),
 		language: Role(src.Language), runs: c.manner(src.Runs), defaultOperand: src.Default, maxCount: math.MaxInt,
+		needs: c.need(src.Needs),
 	}
 	for _, tests := range src.Option {
 		r.options = append(r.options, c.optionTests(tests))
@@ -54,7 +56,7 @@ func (c *compiler) rule(src ruleSource) rule {
 	if r.options == nil && r.unless == nil && r.onOptionsAlone() {
 		c.fail("a rule has no condition")
 	}
-	if r.does == 0 && r.operands == nil && r.stdin.role == "" && r.language == "" && r.runs == 0 && r.defaultOperand == "" {
+	if r.does == 0 && r.operands == nil && r.stdin.role == "" && r.language == "" && r.runs == 0 && r.needs == "" && r.defaultOperand == "" {
 		c.fail("a rule has no consequence")
 	}
 	return r

@@ -11,13 +11,14 @@ type source struct {
 	Does, Why, Like, Syntax, Help string
 	Options, Globals              wordList
 	Operands, Default, Recursive  string
-	Stdin, Runs                   string
+	Stdin, Runs, Needs            string
 	AnyArgs                       bool `yaml:"anyArgs"`
 	When                          []ruleSource
 	Commands                      map[string]*source
 	Examples                      map[string][]string
 
 	Paths, Env     string
+	Confinable     string
 	Builtin        bool
 	PlainVariables bool `yaml:"plainVariables"`
 }
@@ -35,7 +36,7 @@ type ruleSource struct {
 	Option                         wordList
 	Unless, Count, Match, Any, All string
 
-	Does, Why, Operands, Default, Stdin, Language, Runs string
+	Does, Why, Operands, Default, Stdin, Language, Runs, Needs string
 }
 
 // wordList is a string, or a list of strings and lists, flattened.

@@ -116,6 +116,24 @@ const (
 
 var mannerNames = []string{"elsewhere", "background", "fed", "assigns", "expands", "bash", "unfiltered"}
 
+// Need is something that a read must have, and that a confined shell lacks. The empty Need is nothing.
+type Need string
+
+// The words of an entry's needs field, and NeedUnproven for a built-in entry that is not listed as confinable.
+const (
+	NeedScratch   Need = "scratch"
+	NeedPrivilege Need = "privilege"
+	NeedProcesses Need = "processes"
+	NeedUnproven  Need = "unproven"
+)
+
+func parseNeed(name string) (Need, error) {
+	if need := Need(name); slices.Contains([]Need{"", NeedScratch, NeedPrivilege, NeedProcesses}, need) {
+		return need, nil
+	}
+	return "", fmt.Errorf("needs is %q; use scratch, privilege or processes", name)
+}
+
 // syntax is a set of departures from GNU option parsing.
 type syntax uint16
 

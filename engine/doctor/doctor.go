@@ -37,9 +37,10 @@ const (
 	stepShell   = "shell"
 	stepSudo    = "sudo"
 	stepDocker  = "docker"
+	stepConfine = "confine"
 )
 
-var stepOrder = []string{stepAddress, stepRoute, stepHostKey, stepLogin, stepShell, stepSudo, stepDocker}
+var stepOrder = []string{stepAddress, stepRoute, stepHostKey, stepLogin, stepShell, stepSudo, stepDocker, stepConfine}
 
 // Step is one check on one server.
 type Step struct {
@@ -105,13 +106,14 @@ func (d doctor) examine(ctx context.Context, server *registry.Server) []Step {
 	steps := connected(conn.Hops())
 	if server.Shell == "none" {
 		// On a router or under a forced command, no probe is known to be harmless.
-		return append(steps, Step{Name: stepShell, Status: Skipped, Detail: `the registry says shell: "none"`})
+		return append(steps, Step{Name: stepShell, Status: Skipped, Detail: `the registry says shell: "none"`},
+			Step{Name: stepSudo, Status: Skipped}, Step{Name: stepDocker, Status: Skipped}, d.checkConfinement(ctx, server))
 	}
 	shell := d.checkShell(ctx, server)
 	if shell.Status == Failed {
 		return append(steps, shell)
 	}
-	return append(steps, shell, d.checkSudo(ctx, server), d.checkDocker(ctx, server))
+	return append(steps, shell, d.checkSudo(ctx, server), d.checkDocker(ctx, server), d.checkConfinement(ctx, server))
 }
 
 func connected(hops []link.Hop) []Step {

@@ -73,10 +73,10 @@ func TestEachFailureIsPlacedAndHasAFix(t *testing.T) {
 		closed.Port, closed.Entry(""), h.Entry(fmt.Sprintf("hostKey: %q", ssh.FingerprintSHA256(other.HostKey))), stranger.Entry(""),
 		withProfile(t, "exit 3\n").Entry(""), h.Entry(`shell: "none", policy: "restricted"`))
 
-	want(t, reports["outside"], "failed skipped skipped skipped skipped skipped skipped", "allowNonTailnet")
-	want(t, reports["closed"], "ok failed skipped skipped skipped skipped skipped", "refused", "fix:", "0 of 1 servers ready; failed: closed")
-	want(t, reports["changed"], "ok ok failed skipped skipped skipped skipped", "the registry pins", "update hostKey")
-	want(t, reports["stranger"], "ok ok ok failed skipped skipped skipped", "offered "+other.KeyFile, "authorized_keys")
-	want(t, reports["broken"], "ok ok ok ok failed skipped skipped", "login profile")
-	want(t, reports["router"], "ok ok ok ok skipped skipped skipped", "direct", ssh.FingerprintSHA256(h.HostKey), "1 of 1 servers ready")
+	want(t, reports["outside"], "failed skipped skipped skipped skipped skipped skipped skipped", "allowNonTailnet")
+	want(t, reports["closed"], "ok failed skipped skipped skipped skipped skipped skipped", "refused", "fix:", "0 of 1 servers ready; failed: closed")
+	want(t, reports["changed"], "ok ok failed skipped skipped skipped skipped skipped", "the registry pins", "update hostKey")
+	want(t, reports["stranger"], "ok ok ok failed skipped skipped skipped skipped", "offered "+other.KeyFile, "authorized_keys")
+	want(t, reports["broken"], "ok ok ok ok failed skipped skipped skipped", "login profile")
+	want(t, reports["router"], "ok ok ok ok skipped skipped skipped note", `unconfined, as the server has shell: "none"`, "direct", ssh.FingerprintSHA256(h.HostKey), "1 of 1 servers ready")
 }

@@ -19,9 +19,10 @@ const (
 
 // answer is what came of a probe.
 type answer struct {
-	ok       bool
-	notFound bool
-	text     string // the output if ok, and otherwise what went wrong
+	ok         bool
+	notFound   bool
+	unconfined string // why, if it was to be confined
+	text       string // the output if ok, and otherwise what went wrong
 }
 
 // head keeps the start of a stream.
@@ -46,7 +47,7 @@ func (d doctor) probe(ctx context.Context, server *registry.Server, probe gate.P
 	var stdout, stderr head
 	switch outcome := d.runner.Run(ctx, permit, &stdout, &stderr); {
 	case outcome.State == remote.Exited && outcome.ExitCode == 0 && outcome.Signal == "":
-		return answer{ok: true, text: stdout.quoted()}
+		return answer{ok: true, text: stdout.quoted(), unconfined: outcome.Unconfined}
 	case ctx.Err() != nil:
 		return answer{text: fmt.Sprintf("no answer within %v", patience)}
 	case outcome.Err != nil:
@@ -88,4 +89,25 @@ func (d doctor) checkDocker(ctx context.Context, server *registry.Server) Step {
 	}
 	return Step{Name: stepDocker, Status: Note, Detail: a.text,
 		Fix: "if calls need Docker, start its daemon; without access to its socket, calls must set sudo"}
+}
+
+func (d doctor) checkConfinement(ctx context.Context, server *registry.Server) Step {
+	if server.Confine == "off" {
+		return Step{Name: stepConfine, Status: Skipped, Detail: "off: reads run unconfined"}
+	}
+	obstacle := fmt.Sprintf("the server has shell: %q", server.Shell)
+	if server.Confines() {
+		a := d.probe(ctx, server, gate.ProbeConfine)
+		if obstacle = a.unconfined; !a.ok {
+			obstacle = a.text
+		}
+	}
+	const needed = "confinement takes bash, perl, a Linux kernel with Landlock on, and a profile that sets no EXIT, ERR or DEBUG trap"
+	switch {
+	case obstacle == "":
+		return Step{Name: stepConfine, Status: OK, Detail: server.Confine + ": Landlock keeps reads from writing files"}
+	case server.Confine == "require":
+		return Step{Name: stepConfine, Status: Failed, Detail: "require: reads are refused, as " + obstacle, Fix: needed + `; or set confine: "auto"`}
+	}
+	return Step{Name: stepConfine, Status: Note, Detail: "auto: reads run unconfined, as " + obstacle, Fix: needed}
 }

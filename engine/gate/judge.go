@@ -68,7 +68,7 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 			reading := h.parties[i].reading
 			decision.Permit = &Permit{
 				gate: g, server: decision.Server, command: h.call.Command, typed: h.asMade().typed,
-				effect: reading.effect, private: reading.private, simple: reading.simple,
+				effect: reading.effect, private: reading.private, simple: reading.simple, confinement: raised[i].confinement,
 			}
 		}
 	}
@@ -85,6 +85,8 @@ type hearing struct {
 	call    Call
 	judged  Command
 	parties []party
+
+	plans map[planQuestion]objections
 
 	actions, commands int // given to Rego so far
 }
@@ -165,6 +167,12 @@ func (h *hearing) gather(u use) ([]objections, error) {
 		if raised[i], err = h.objectionsOf(p, u, shared); err != nil {
 			return nil, err
 		}
+		plan, err := h.planConfinement(p, u)
+		if err != nil {
+			return nil, err
+		}
+		raised[i] = raised[i].plus(plan)
+		raised[i].confinement = plan.confinement
 	}
 	return raised, nil
 }

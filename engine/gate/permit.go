@@ -21,6 +21,8 @@ type Permit struct {
 	effect  string
 	private bool
 	simple  []string
+
+	confinement Confinement
 }
 
 // Server is where the command may run. It is nil for the zero Permit.
@@ -58,6 +60,9 @@ func (p *Permit) Effect() string { return p.effect }
 
 // Reusable reports a proven read that can neither see nor disturb a shared shell.
 func (p *Permit) Reusable() bool { return p.effect == EffectRead && !p.private }
+
+// Confinement says how the command is to be confined. It is zero for anything but a read.
+func (p *Permit) Confinement() Confinement { return p.confinement }
 
 // Simple has the words of a command that can run without a shell, and is otherwise nil.
 func (p *Permit) Simple() []string { return slices.Clone(p.simple) }
@@ -121,9 +126,10 @@ type Probe int
 
 // The probes.
 const (
-	ProbeShell  Probe = iota // true
-	ProbeSudo                // true, under sudo
-	ProbeDocker              // prints the Docker engine's version
+	ProbeShell   Probe = iota // true
+	ProbeSudo                 // true, under sudo
+	ProbeDocker               // prints the Docker engine's version
+	ProbeConfine              // true, in a confined shell if the host can start one
 )
 
 // Probe permits a probe whatever the server's policy. The address rules hold as for any call. No tool may reach this.
@@ -143,5 +149,8 @@ func (g *Gate) Probe(_ context.Context, server *registry.Server, probe Probe) (*
 	if command.Script, err = shell.AppendArgs(words[0], words[1:]); err != nil {
 		return nil, err
 	}
-	return &Permit{gate: g, server: server, command: command, effect: EffectRead, simple: words}, nil
+	return &Permit{
+		gate: g, server: server, command: command, effect: EffectRead, simple: words,
+		confinement: Confinement{Wanted: probe == ProbeConfine},
+	}, nil
 }

@@ -45,13 +45,14 @@ const (
 type objections struct {
 	denied, asked bool
 	reasons       []Reason
+	confinement   Confinement // the condition on which a read may run
 }
 
 func (o objections) plus(other objections) objections {
 	if len(o.reasons) == 0 {
 		return other
 	}
-	return objections{o.denied || other.denied, o.asked || other.asked, slices.Concat(o.reasons, other.reasons)}
+	return objections{denied: o.denied || other.denied, asked: o.asked || other.asked, reasons: slices.Concat(o.reasons, other.reasons)}
 }
 
 // readObjections reads {"deny": set, "ask": set}. A member that is only a message gets the default rule name.
@@ -64,7 +65,7 @@ func readObjections(answer *ast.Term, defaultRule string) (objections, error) {
 	if err != nil {
 		return objections{}, err
 	}
-	return objections{len(denials) > 0, len(questions) > 0, append(abridge(denials), abridge(questions)...)}, nil
+	return objections{denied: len(denials) > 0, asked: len(questions) > 0, reasons: append(abridge(denials), abridge(questions)...)}, nil
 }
 
 func readReasons(answer *ast.Term, name, defaultRule string) ([]Reason, error) {

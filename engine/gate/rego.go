@@ -29,7 +29,7 @@ type query struct {
 
 // builtinRules are the entry points of the embedded Rego.
 type builtinRules struct {
-	effects, byCommand, host, address, lock, ruling, route, hints *query
+	effects, byCommand, host, address, lock, ruling, route, hints, confinement *query
 }
 
 const answerVariable = "answer"
@@ -65,6 +65,7 @@ func compileRules(sources []source) (*builtinRules, error) {
 		"data.postern.lock.objections":    &rules.lock,
 		"data.postern.ruling.route":       &rules.route,
 		"data.postern.ruling.outcome":     &rules.ruling,
+		"data.postern.confinement.plan":   &rules.confinement,
 		"data.postern.hints.matches":      &rules.hints,
 	} {
 		if *target, err = prepare(compiler, text); err != nil {

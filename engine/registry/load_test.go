@@ -124,7 +124,7 @@ func TestProblems(t *testing.T) {
 		{"r.cue", server(`sudoPassword: command: []`), "write a reference"},
 		{"r.cue", server(`jump: "op:hunter2@b.example"`), "hop 1 is not valid"},
 		{"r.cue", `servers: a: host: "op:hunter2@h"`, "write a host name or an IP address alone"},
-		{"r.cue", server(`confine: "require"`), `write one of "auto", "off"`},
+		{"r.cue", server(`confine: "always"`), `write one of "auto", "require", "off"`},
 		{"r.cue", server(`policy: "ful"`), `did you mean "full"?`},
 		{"r.cue", server(`port: 0`), "write a port number from 1 to 65535"},
 		{"r.cue", server(`port: 22.5`), "write a port number"},

@@ -75,7 +75,7 @@ type Server struct {
 	Socks5       string  `json:"socks5"`  // host:port
 	HostKey      string  `json:"hostKey"` // a public key line, or a SHA256: fingerprint
 	Shell        string  `json:"shell"`   // "bash", "sh" or "none"
-	Confine      string  `json:"confine"` // "auto" or "off"
+	Confine      string  `json:"confine"` // "auto", "require" or "off"
 	SudoPassword *Secret `json:"sudoPassword"`
 }
 
@@ -113,3 +113,6 @@ type Secret struct {
 	File    string   `json:"file"`
 	Command []string `json:"command"`
 }
+
+// Confines reports whether reads on the server are confined where they can be, which takes bash.
+func (s *Server) Confines() bool { return s.Confine != "off" && s.Shell == "bash" }

@@ -154,6 +154,8 @@ func (a *attempt) conclude(ctx context.Context) Outcome {
 	}
 
 	switch {
+	case f.refused:
+		return unreachable(f.wall.refusal())
 	case end == nil && a.unsent():
 		return unreachable(cmp.Or(a.conn.Err(), a.sendErr, errClosedEarly))
 	case end == nil && s.kind == plain && isClosed(a.delivered) && !errors.Is(a.sendErr, errClosedEarly) && !await(a.conn.Done(), linkLag):
@@ -193,13 +195,19 @@ func (a *attempt) unshareable() bool {
 	return a.session.kind == shared && !f.begun && f.end != nil && f.end.status == statusUnshareable
 }
 
+// diedEarly reports a shell that ended unasked before it read the request, as confining it might cause.
+func (a *attempt) diedEarly() bool {
+	f := a.known()
+	return !f.begun && !f.refused && !f.missing && f.end != nil && !a.unshareable()
+}
+
 // release disposes of the session, and adds to the outcome what the host keeps.
 func (a *attempt) release(k *stock, outcome *Outcome) {
 	f, s := a.known(), a.session
 	over := outcome.State == Exited || outcome.State == Stopped
 	switch {
 	case s.kind == shared:
-		k.putBack(s, outcome.State == Exited && !a.touched && f.ends == 2 && f.end.status <= 128)
+		k.putBack(s, outcome.State == Exited && !a.touched && f.ends == 2 && f.end.status <= 128, f.wall)
 	// A shell that ended without starting the command may leave a record too.
 	case s.kind == kept && (over && !a.job.announced.Load() || outcome.State == Unreachable && f.end != nil):
 		a.runner.active.Go(func() {

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -29,7 +30,20 @@ type box struct {
 
 func newBox(t testing.TB, host *testbed.Host, fields string) *box {
 	t.Helper()
-	reg, err := registry.Load(testbed.Registry(t, "servers: box: "+host.Entry(`policy: "full", askBefore: "nothing", `+fields)))
+	return newBoxWithCatalogue(t, host, fields, "")
+}
+
+// newBoxWithCatalogue adds the operator's own entries.
+func newBoxWithCatalogue(t testing.TB, host *testbed.Host, fields, entries string) *box {
+	t.Helper()
+	dirs := ""
+	if entries != "" {
+		dir := t.TempDir()
+		check(t, os.Mkdir(filepath.Join(dir, "catalogue"), 0o700))
+		check(t, os.WriteFile(filepath.Join(dir, "catalogue", "own.yaml"), []byte(entries), 0o600))
+		dirs = fmt.Sprintf("policyDirs: [%q]\n", dir)
+	}
+	reg, err := registry.Load(testbed.Registry(t, dirs+"servers: box: "+host.Entry(`policy: "full", askBefore: "nothing", `+fields)))
 	check(t, err)
 	g, err := gate.Load(reg)
 	check(t, err)

@@ -22,6 +22,11 @@ type order struct {
 	input    io.Reader // in place of Stdin
 	reads    bool      // it changes nothing
 	reusable bool      // and cannot tell that its shell is shared
+
+	confinement gate.Confinement
+	// fallback is set once a confined shell has ended before it read the request. A
+	// plain one then shows whether the profile is to blame.
+	fallback bool
 }
 
 const (
@@ -36,7 +41,7 @@ const (
 func newOrder(ctx context.Context, permit *gate.Permit, input io.Reader) (*order, error) {
 	o := &order{
 		Command: permit.Command(), dialect: dialectOf(permit.Server()), words: permit.Simple(),
-		reads: permit.Effect() == gate.EffectRead, reusable: permit.Reusable(), input: input,
+		reads: permit.Effect() == gate.EffectRead, reusable: permit.Reusable(), input: input, confinement: permit.Confinement(),
 	}
 	err := o.check()
 	if err == nil && o.Sudo {
@@ -88,7 +93,15 @@ func (o *order) check() error {
 // nested reports whether the script is for a second shell, behind sudo or docker.
 func (o *order) nested() bool { return o.Sudo || o.Container != "" }
 
-func (o *order) kind(sharing bool) kind {
+// model is the shell to ask for, on a host with this hindrance. A read that must
+// be confined asks the host each time, and the host's answer is what refuses it.
+func (o *order) model(hindrance wall) model {
+	m := model{o.kind(), o.confinement.Wanted && !o.fallback}.given(hindrance)
+	m.confined = m.confined || o.confinement.Required && !o.fallback
+	return m
+}
+
+func (o *order) kind() kind {
 	size := len(o.Stdin)
 	if o.nested() {
 		size += len(o.Script) + len(strings.Join(o.Env, ""))
@@ -102,7 +115,7 @@ func (o *order) kind(sharing bool) kind {
 		return single
 	case !o.reads || o.Detach:
 		return kept
-	case o.reusable && sharing && (size == 0 || o.dialect == bash && size < maxInline/2):
+	case o.reusable && (size == 0 || o.dialect == bash && size < maxInline/2):
 		return shared
 	default:
 		return single

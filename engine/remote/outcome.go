@@ -34,6 +34,11 @@ type Outcome struct {
 	Err      error  // the cause and the next step; it may wrap a *gate.Refusal
 	Notes    []string
 
+	// These describe a read that started.
+	Confined   bool   // the host's kernel kept it from writing files
+	MetWall    bool   // and it complained of a permission, which may have been that one
+	Unconfined string // why not, unless the registry asks for no confinement
+
 	// Job is set if the host still keeps the command as a job. Cursor is then
 	// the end of the output that has been delivered.
 	Job    string

@@ -15,10 +15,13 @@ var pagersOff = []string{"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "SYSTEMD_
 // after it, except to a shared shell, whose request carries it.
 func (o *order) request(k kind, m markers) string {
 	c := &code{dialect: o.dialect, markers: m}
+	if o.confinement.Required {
+		c.ours(`[[ ${__postern_wall-} == %s ]] || { \builtin printf %s "refused ${__postern_wall-}"; \builtin exit 1; }`, string(wallUp), shell.Quote(m.public()))
+	}
 	if k == terminal {
 		c.ours(`\command stty icanon`)
 	}
-	c.ours(`\builtin printf %s begin >&2`, shell.Quote(m.public()))
+	c.ours(`\builtin printf %s "begin ${__postern_wall-}" >&2; \builtin unset __postern_wall`, shell.Quote(m.public()))
 	inner := ""
 	switch {
 	case !o.nested() || o.PTY || o.directSudo() && o.Cwd == "":

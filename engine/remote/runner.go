@@ -5,7 +5,8 @@
 // supervise them. A command travels as a request on the shell's stdin
 // (request.go), and markers in the output say where it starts and how it ends
 // (marker.go, attempt.go). A changing command is also a job, which the host
-// keeps if the connection goes (job.go).
+// keeps if the connection goes (job.go). A read's shell is confined, where the
+// policy asks for that and the host can do it (confine.go).
 package remote
 
 import (
@@ -26,8 +27,8 @@ import (
 
 const (
 	// maxAttempts covers a dead spare, then a dead connection, then a profile
-	// that rules out sharing.
-	maxAttempts = 4
+	// that rules out sharing, or a host on which confining a shell ends it.
+	maxAttempts = 5
 	closeLimit  = 1200 * time.Millisecond
 )
 
@@ -139,26 +140,42 @@ func (r *Runner) try(ctx context.Context, permit *gate.Permit, o *order, job *Jo
 	}
 	defer conn.Busy()()
 	stock := r.stockOf(conn, permit.Server())
-	kind := o.kind(stock.sharing())
-	session, spare, err := stock.take(ctx, kind)
+	hindrance := stock.knownHindrance()
+	want := o.model(hindrance)
+	session, spare, err := stock.take(ctx, want)
 	if err != nil {
 		return unreachable(err), errors.Is(err, link.ErrClosed)
 	}
 
 	a := newAttempt(r, permit, conn, session, o, job, output)
 	outcome = a.run(ctx)
-	if a.unshareable() {
-		stock.stopSharing()
-	}
 	a.release(stock, &outcome)
+	f := a.known()
+	switch {
+	case a.unshareable():
+		stock.learn(wallTraps)
+	case want.confined && f.begun:
+		hindrance = cmp.Or(f.wall, wallBroken)
+		stock.learn(hindrance)
+	case o.fallback && f.begun: // so it was not the profile that ended the confined one
+		hindrance = wallBroken
+		stock.learn(hindrance)
+	}
 	if outcome.State == Unreachable {
-		return outcome, ctx.Err() == nil && (spare || conn.Err() != nil || a.unshareable() || errors.Is(outcome.Err, errClosedEarly))
+		again = spare || conn.Err() != nil || a.unshareable() || errors.Is(outcome.Err, errClosedEarly)
+		if !again && want.confined && a.diedEarly() {
+			o.fallback, again = true, true
+		}
+		return outcome, again && !f.refused && ctx.Err() == nil
+	}
+	if isClosed(a.started) {
+		o.reportConfinement(&outcome, hindrance, a.lastWords(stderrStream))
 	}
 	if !o.reads {
 		stock.changes.Add(1)
 	}
-	if !r.noSpares.Load() && kind != plain {
-		stock.expect(kind)
+	if !r.noSpares.Load() && want.kind != plain {
+		stock.expect(want, permit.Server().Confines())
 	}
 	return outcome, false
 }
@@ -184,7 +201,7 @@ func (r *Runner) stockOf(conn *link.Conn, server *registry.Server) *stock {
 	if r.changes[m] == nil {
 		r.changes[m] = new(atomic.Uint64)
 	}
-	k := &stock{conn: conn, dialect: key.dialect, changes: r.changes[m]}
+	k := &stock{conn: conn, dialect: key.dialect, changes: r.changes[m], reading: map[model]int{}}
 	r.stocks[key] = k
 	go func() {
 		k.tend(r.closing)

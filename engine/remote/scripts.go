@@ -9,7 +9,7 @@ import (
 	"postern/engine/shell"
 )
 
-//go:embed host/*.sh
+//go:embed host/*.sh host/*.pl
 var hostFiles embed.FS
 
 // bootstrap is all that the account's login shell ever parses, and means the
@@ -22,8 +22,8 @@ func firstLine(code string) string {
 	return strings.Repeat("\n", 16) + "postern " + posix.line(code)
 }
 
-// hostScripts holds each host/NAME.sh without comments or indentation, since
-// shells read a line byte by byte.
+// hostScripts holds each host/NAME.sh, and NAME.pl under that name, without comments or
+// indentation, since shells read a line byte by byte.
 var hostScripts = sync.OnceValue(func() map[string]string {
 	scripts := map[string]string{}
 	entries, _ := hostFiles.ReadDir("host") // embedded, so it cannot fail

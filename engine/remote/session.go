@@ -24,6 +24,12 @@ const (
 	plain                // one exec request, with no shell of ours
 )
 
+// model is what makes one waiting shell as good as another.
+type model struct {
+	kind     kind
+	confined bool // where the host can do that; for shared and single only
+}
+
 // session is a channel and the shell in it.
 type session struct {
 	channel *link.Channel
@@ -34,7 +40,7 @@ type session struct {
 	leader  atomic.Pointer[string] // the login shell's pid, once it is known
 
 	// Set once, by prepare.
-	kind       kind
+	model
 	command    string // of the exec request
 	loader     string // the first input
 	prepared   time.Time
@@ -91,12 +97,12 @@ func killedBy(signal string) *ending {
 }
 
 // prepare decides what a bare session will run. It sends nothing.
-func (s *session) prepare(k kind, d dialect) {
-	s.kind, s.command, s.prepared = k, bootstrap, time.Now()
-	driver, code := d.driver("login", "single", "request"), script("process", "supervise")
-	switch k {
+func (s *session) prepare(m model, d dialect) {
+	s.model, s.command, s.prepared = m, bootstrap, time.Now()
+	opening, serving, code := []string{"login"}, []string{"single", "request"}, script("process", "supervise")
+	switch m.kind {
 	case shared:
-		driver, code = d.driver("login", "shared"), code+"p_run"
+		opening, serving, code = append(opening, "traps"), []string{"shared"}, code+"p_run"
 	case single:
 		code += "p_run"
 	case kept:
@@ -108,8 +114,12 @@ func (s *session) prepare(k kind, d dialect) {
 	default:
 		return
 	}
+	driver := d.driver(append(opening, serving...)...)
+	if m.confined {
+		driver, code = confinedDriver(serving...), exportConfiner()+code
+	}
 	s.loader = firstLine(assign("p_shell", string(d), "p_driver", driver, "p_marker", s.markers.private(),
-		"p_shared", flag(k == shared), "p_keeps", "") + code)
+		"p_shared", flag(m.kind == shared), "p_keeps", "") + code)
 }
 
 // send writes input, having launched the session if that is still to do. It

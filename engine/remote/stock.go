@@ -16,10 +16,12 @@ const (
 	shelfLife = time.Minute
 	// maxIdleShared leaves channels for other work after a burst of reads.
 	maxIdleShared = 3
+	// maxBare does likewise on a connection that uses every model of shell.
+	maxBare = 3
 )
 
 // stock keeps the sessions that wait on one connection: a started shell of each
-// kind in use, and a bare channel for each on which to start its successor.
+// model in use, and a bare channel for each on which to start its successor.
 type stock struct {
 	conn    *link.Conn
 	dialect dialect
@@ -27,22 +29,22 @@ type stock struct {
 	// shell started before the last of them may have read an old profile.
 	changes *atomic.Uint64
 
-	mu          sync.Mutex
-	idle        []*session
-	wanted      []kind
-	opening     int
-	relaunches  int  // since the last call
-	reading     int  // shared shells that are out, and expected back
-	unshareable bool // the profile sets traps
-	closed      bool
+	mu         sync.Mutex
+	idle       []*session
+	wanted     []model
+	opening    int
+	relaunches int           // since the last call
+	reading    map[model]int // shared shells that are out, and expected back
+	hindrance  wall          // why the host cannot confine, once that is known
+	closed     bool
 }
 
-// take returns a session of the given kind, and whether it had been waiting.
-func (k *stock) take(ctx context.Context, want kind) (s *session, spare bool, err error) {
+// take returns a session of the given model, and whether it had been waiting.
+func (k *stock) take(ctx context.Context, want model) (s *session, spare bool, err error) {
 	k.mu.Lock()
 	k.discardStale(shelfLife * 3 / 2)
 	if s = k.remove(want); s == nil {
-		s = k.remove(bare)
+		s = k.remove(model{kind: bare})
 	}
 	k.mu.Unlock()
 	if spare = s != nil; !spare {
@@ -55,8 +57,8 @@ func (k *stock) take(ctx context.Context, want kind) (s *session, spare bool, er
 	if s.kind == bare {
 		k.prepare(s, want)
 	}
-	if want == shared {
-		k.reading++
+	if want.kind == shared {
+		k.reading[want]++
 	}
 	return s, spare, nil
 }
@@ -79,24 +81,26 @@ func (k *stock) open(ctx context.Context) (*session, error) {
 	return newSession(channel), nil
 }
 
-// putBack ends the loan of a shared shell, and closes it unless it is sound.
-func (k *stock) putBack(s *session, sound bool) {
+// putBack ends the loan of a shared shell, and closes it unless it is sound. One
+// that turned out not to be confined goes on as a plain one.
+func (k *stock) putBack(s *session, sound bool, w wall) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.reading--
-	if !sound || k.closed || k.conn.Wanted() || k.count(shared) >= maxIdleShared {
+	k.reading[s.model]--
+	s.confined = w == wallUp
+	if !sound || k.closed || k.conn.Wanted() || k.count(s.model) >= maxIdleShared {
 		s.close()
 		return
 	}
 	k.idle = append(k.idle, s)
 }
 
-// expect has shells of this kind, and one for reads, kept ready from now on.
-func (k *stock) expect(used kind) {
+// expect has shells of this model, and one for reads, kept ready from now on.
+func (k *stock) expect(used model, confines bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for _, want := range []kind{used, k.forReads()} {
-		if want != terminal && want != plain && !slices.Contains(k.wanted, want) {
+	for _, want := range []model{used, {shared, confines}} {
+		if want = want.given(k.hindrance); want.kind != terminal && want.kind != plain && !slices.Contains(k.wanted, want) {
 			k.wanted = append(k.wanted, want)
 		}
 	}
@@ -104,26 +108,34 @@ func (k *stock) expect(used kind) {
 	k.refill()
 }
 
-// forReads is called with mu held.
-func (k *stock) forReads() kind {
-	if k.unshareable {
-		return single
+// given is the nearest model that a host with this hindrance can serve.
+func (m model) given(hindrance wall) model {
+	if m.kind == shared && hindrance == wallTraps {
+		m.kind = single
 	}
-	return shared
+	m.confined = m.confined && hindrance == ""
+	return m
 }
 
-// sharing reports whether reads can share a shell here.
-func (k *stock) sharing() bool {
+func (k *stock) knownHindrance() wall {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return !k.unshareable
+	return k.hindrance
 }
 
-func (k *stock) stopSharing() {
+// learn stops keeping shells that the host cannot serve.
+func (k *stock) learn(hindrance wall) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.unshareable = true
-	k.wanted = slices.DeleteFunc(k.wanted, func(want kind) bool { return want == shared })
+	if hindrance == wallUp {
+		k.hindrance = "" // the host has been mended
+		return
+	}
+	if k.hindrance != wallTraps {
+		k.hindrance = hindrance
+	}
+	k.wanted = slices.DeleteFunc(k.wanted, func(want model) bool { return want != want.given(hindrance) })
+	k.discard(func(s *session) bool { return s.model != s.given(hindrance) })
 }
 
 // refill starts what is missing, without waiting. It is called with mu held.
@@ -132,7 +144,7 @@ func (k *stock) refill() {
 	if k.closed {
 		return
 	}
-	for channels := len(k.wanted) + k.launchMissing(); k.count(bare)+k.opening < channels; k.opening++ {
+	for channels := min(len(k.wanted), maxBare) + k.launchMissing(); k.count(model{kind: bare})+k.opening < channels; k.opening++ {
 		go k.addBare()
 	}
 }
@@ -140,10 +152,10 @@ func (k *stock) refill() {
 // launchMissing starts shells on bare channels, and returns how many it could not.
 func (k *stock) launchMissing() (missing int) {
 	for _, want := range k.wanted {
-		if k.count(want) > 0 || want == shared && k.reading > 0 {
+		if k.count(want) > 0 || k.reading[want] > 0 {
 			continue
 		}
-		s := k.remove(bare)
+		s := k.remove(model{kind: bare})
 		if s == nil {
 			missing++
 			continue
@@ -184,33 +196,39 @@ func (k *stock) addBare() {
 	k.launchMissing()
 }
 
-func (k *stock) prepare(s *session, want kind) {
+func (k *stock) prepare(s *session, want model) {
 	s.generation = k.changes.Load()
 	s.prepare(want, k.dialect)
 }
 
 func (k *stock) discardStale(age time.Duration) {
-	k.idle = slices.DeleteFunc(k.idle, func(s *session) bool {
-		stale := isClosed(s.exited) || s.kind != bare && (s.generation != k.changes.Load() || time.Since(s.prepared) > age)
-		if stale {
-			s.close()
-		}
-		return stale
+	k.discard(func(s *session) bool {
+		return isClosed(s.exited) || s.kind != bare && (s.generation != k.changes.Load() || time.Since(s.prepared) > age)
 	})
 }
 
-func (k *stock) count(want kind) (n int) {
+func (k *stock) discard(unwanted func(*session) bool) {
+	k.idle = slices.DeleteFunc(k.idle, func(s *session) bool {
+		drop := unwanted(s)
+		if drop {
+			s.close()
+		}
+		return drop
+	})
+}
+
+func (k *stock) count(want model) (n int) {
 	for _, s := range k.idle {
-		if s.kind == want {
+		if s.model == want {
 			n++
 		}
 	}
 	return n
 }
 
-func (k *stock) remove(want kind) *session {
+func (k *stock) remove(want model) *session {
 	for i, s := range slices.Backward(k.idle) {
-		if s.kind == want {
+		if s.model == want {
 			k.idle = slices.Delete(k.idle, i, i+1)
 			return s
 		}
@@ -221,10 +239,7 @@ func (k *stock) remove(want kind) *session {
 func (k *stock) clear() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for _, s := range k.idle {
-		s.close()
-	}
-	k.idle = nil
+	k.discard(func(*session) bool { return true })
 }
 
 // tend renews the shells for as long as the connection is in use.

@@ -14,7 +14,8 @@ import (
 //	missing          there is no such shell
 //	hello PID ID     the login shell is starting (stderr)
 //	kept             the host keeps the command as a job
-//	begin            the request has been read: the login noise is over (stderr)
+//	refused WALL     the command had to be confined, and the shell is not
+//	begin WALL       the request has been read: the login noise is over (stderr)
 //	failed STEP      the command will not run
 //	start PID PATH   the command's own output follows (stdout)
 //	fed              all of a long input has been passed on
@@ -34,6 +35,8 @@ type transcript struct {
 
 type facts struct {
 	missing, kept, begun, fed bool
+	refused                   bool
+	wall                      wall
 	failed                    string
 	pid, path                 string // of the shell that runs the script
 	end                       *ending
@@ -82,7 +85,9 @@ func (t *transcript) note(stream int, word, details string) {
 	case "kept":
 		t.facts.kept = true
 	case "begin":
-		t.facts.begun, t.said[stream] = true, nil
+		t.facts.begun, t.facts.wall, t.said[stream] = true, wall(first), nil
+	case "refused":
+		t.facts.refused, t.facts.wall = true, wall(first)
 	case "failed":
 		t.facts.failed = first
 	case "start":

@@ -32,6 +32,8 @@ type Entry struct {
 	Job        string   `json:"job,omitempty"`
 	Cursor     string   `json:"cursor,omitempty"`
 	Approval   string   `json:"approval,omitempty"`
+	Confined   *bool    `json:"confined,omitempty"`
+	Unconfined string   `json:"unconfined_because,omitempty"`
 	Reasons    []Reason `json:"reasons"`
 
 	fields json.RawMessage
@@ -45,6 +47,15 @@ func (e Entry) MarshalJSON() ([]byte, error) {
 		object = append(append(object[:len(object)-1], ','), e.fields[1:]...)
 	}
 	return object, nil
+}
+
+func (e *Entry) setConfinement(c *Confinement) {
+	if c == nil {
+		return
+	}
+	if e.Confined = &c.Confined; !c.Confined {
+		e.Unconfined = c.Remark
+	}
 }
 
 // JSON renders the report as an Envelope.
@@ -67,6 +78,7 @@ func renderJSON(r *Report, l layout) []byte {
 			Job: a.Job, Cursor: a.Cursor, Approval: a.Approval, fields: a.Fields,
 			Reasons: append([]Reason{}, slices.Concat(a.Reasons, a.nextStep(), notes)...),
 		})
+		envelope.Results[len(envelope.Results)-1].setConfinement(a.Confinement)
 	}
 	groups, id, where := r.storeUnshown(l)
 	for _, group := range groups {

@@ -59,11 +59,30 @@ type Answer struct {
 	Reasons        []Reason
 	Verdict        string // Verdict and Effect are shown for a call that did not run
 	Effect         string
-	Terminal       bool // the output came through a pty
+	Terminal       bool         // the output came through a pty
+	Confinement    *Confinement // nil unless a read ran
 	Job            string
 	Approval       string          // the id of the request that awaits the operator
 	Cursor         string          // from which a later call goes on
 	Fields         json.RawMessage // an object with the tool's own fields, for the JSON form
+}
+
+// Confinement says whether the host's kernel kept a read from writing files.
+type Confinement struct {
+	Confined bool
+	// Remark is for the text form, and is empty if there is nothing to tell. For
+	// an unconfined read it is the cause.
+	Remark string
+}
+
+func (c *Confinement) suffix() string {
+	switch {
+	case c == nil || c.Remark == "":
+		return ""
+	case c.Confined:
+		return " (confined: " + Plain([]byte(c.Remark)) + ")"
+	}
+	return " (unconfined: " + Plain([]byte(c.Remark)) + ")"
 }
 
 // Note adds a reason.
@@ -135,6 +154,9 @@ func (a *Answer) facts() [][2]string {
 func (a *Answer) identity() string {
 	var key strings.Builder
 	fmt.Fprintf(&key, "%s %d %q %q %s", a.Status, a.ExitCode, a.facts(), a.Reasons, a.Fields)
+	if a.Confinement != nil {
+		fmt.Fprint(&key, *a.Confinement)
+	}
 	for _, text := range []*output.Text{a.Stdout, a.Stderr} {
 		if text != nil {
 			fmt.Fprintf(&key, " %d %x", text.Size, text.Digest)

@@ -64,7 +64,7 @@ func (a *Answer) writeStatus(text *bytes.Buffer) {
 	if a.Duration > 0 {
 		fmt.Fprintf(text, "  %dms", a.Duration.Milliseconds())
 	}
-	text.WriteString(" on " + serverList(a.Servers) + "\n")
+	text.WriteString(" on " + serverList(a.Servers) + a.Confinement.suffix() + "\n")
 	for _, reason := range slices.Concat(a.Reasons, a.nextStep()) {
 		text.WriteString(Notice(reason.Rule + ": " + reason.Message))
 	}

@@ -136,6 +136,7 @@ func (s *scope) enter(script Script) {
 		s.shell.dirs = unknownDir
 	}
 	if script.Cwd != "" {
+		s.noteText(script.Cwd, Span{})
 		cwd := literal(script.Cwd)
 		if cwd.text[0] == '~' {
 			cwd = homeValue(cwd.text)
@@ -144,11 +145,13 @@ func (s *scope) enter(script Script) {
 	}
 	for _, entry := range script.HostEnv {
 		name, text, _ := strings.Cut(entry, "=")
+		s.noteText(text, Span{})
 		s.shell.set(name, []value{literal(text)})
 		s.shell.mark(name, inEnvironment)
 	}
 	for _, entry := range script.Env {
 		name, text, _ := strings.Cut(entry, "=")
+		s.noteText(text, Span{})
 		s.shell.mark(name, inEnvironment)
 		s.assign(name, []value{literal(text)}, Span{})
 	}

@@ -18,7 +18,9 @@ func (s scope) builtin(inv *invocation) (arrived []value) {
 		s.shell.params.vague = true
 		s.shell.mayAbort()
 	case "exit", "return", "break", "continue":
-		s.shell.mayAbort() // given too many words
+		if len(inv.args) > 1 || len(inv.args) == 1 && (!inv.args[0].known() || !inv.args[0].isNumber()) {
+			s.shell.mayAbort() // given too many words, or not a number
+		}
 	case "test", "[":
 		s.testWords(inv)
 	case "printf":

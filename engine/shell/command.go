@@ -208,6 +208,7 @@ func (s scope) interpret(program *catalogue.Program, inv *invocation) bool {
 	}
 	command := &s.facts.Commands[inv.index]
 	command.Entry = inv.Entry
+	s.need(inv.Needs, inv.Entry, inv.span)
 	command.Options = make([]Option, len(inv.Options))
 	for i, option := range inv.Options {
 		if command.Options[i].Name = option.Name; option.Value.Arg >= 0 {

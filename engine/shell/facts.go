@@ -144,6 +144,9 @@ type Facts struct {
 	// Private is set if the script leaves something in the background, or could see or disturb a shared shell.
 	Private bool
 
+	// Needs has the first few things that keep the script from giving the same answer in a confined shell.
+	Needs []Need
+
 	// Simple has the words of a script that is one plain command of literal words, with no redirection, no
 	// assignment and no builtin. Such a script can run without a shell.
 	Simple []string

@@ -90,9 +90,12 @@ func TestPrivate(t *testing.T) {
 		true: {
 			"sleep 1 &", "setsid ls", "echo $$", "echo $PPID", "echo $((BASHPID))", "echo ${!a*}", "set", "declare -p", "set -u",
 			"echo ${x:?}", "cat /proc/*/fd/0", "cat /proc/self/environ", "cd /proc/1 && cat fd/0", "grep -r x /", `cat "$f"`,
-			"cat <(ls)", "trap : INT", "exec ls", "cat <&3", "kill -0 1",
+			"cat <(ls)", "trap : INT", "exec ls", "cat <&3", "kill -0 1", "echo $((1 / 0))\nls",
 		},
-		false: {"ls | wc -l", "cat /proc/meminfo", "x=1; echo $x $?", "cd /tmp; ls 2>&1", "set -e; export LC_ALL=C; umask 077", "sudo ls /proc/1"},
+		false: {
+			"ls | wc -l", "cat /proc/meminfo", "x=1; echo $x $?", "cd /tmp; ls 2>&1", "set -e; export LC_ALL=C; umask 077", "sudo ls /proc/1",
+			"ls\necho $((1 / 0))\n", "ls || exit 1\nls",
+		},
 	} {
 		for _, text := range scripts {
 			if got := analyze(t, shell.Script{Text: text}).Private; got != want {
@@ -114,5 +117,35 @@ func TestSimple(t *testing.T) {
 		if got := analyze(t, shell.Script{Text: text}).Simple; got != nil {
 			t.Errorf("%q: Simple is %q", text, got)
 		}
+	}
+}
+
+func TestNeeds(t *testing.T) {
+	t.Parallel()
+	for want, scripts := range map[string][]string{
+		"": {
+			"ls | wc -l", "cat /proc/meminfo /proc/net/tcp", "grep proc /etc/fstab", "ls /srv/process /", "diff <(ls) x",
+			"find /var/log -exec wc -l {} +", "bash -c ls", "dpkg -l", "zgrep x y",
+		},
+		"scratch":   {"ls | sort", "tac", "cat <<E\nx\nE", "[[ a ]] <<<x", "bash -lc ls", "dpkg -I x", "zgrep -f - y", "git status", "sh -c 'timeout 1 sort'"},
+		"privilege": {"sudo ls", "ping -c1 localhost", "crontab -l"},
+		"processes": {
+			"ss -p", "lsof", "ps e", "ls /proc/1/fd", "readlink /proc/$p/exe", "test -e /proc/1/cwd", "echo /proc/*/root/*", "cd /proc; echo 1/cwd/*",
+			"cd / && echo proc/1/cwd/*", "grep NoNew /proc/self/status", "find / -name x", "ls /*/1/fd", `cat "$f"`, "cat list | xargs ls",
+		},
+		"unproven": {"smartctl -a /dev/sda", "ls | gawk 1"},
+	} {
+		for _, text := range scripts {
+			got := ""
+			if needs := analyze(t, shell.Script{Text: text}).Needs; needs != nil {
+				got = string(needs[0].Kind)
+			}
+			if got != want {
+				t.Errorf("%q needs %q, not %q", text, got, want)
+			}
+		}
+	}
+	if analyze(t, shell.Script{Text: "echo *", Cwd: "/proc/1/cwd"}).Needs == nil {
+		t.Error("a cwd in /proc needs nothing")
 	}
 }

@@ -20,6 +20,7 @@ func (s scope) appendPaths(actions []Action, proto Action, word arg) []Action {
 		if action.Kind != KindList && reachesProcesses(action) {
 			s.facts.Private = true
 		}
+		s.notePath(action)
 		actions = append(actions, action)
 	}
 	return actions

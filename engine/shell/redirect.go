@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"postern/engine/catalogue"
 )
 
 // redirect applies redirections to the scope, and returns their actions for the caller to report.
@@ -51,6 +53,9 @@ func (s scope) descriptor(r *syntax.Redirect) string {
 
 // redirectTarget returns the word for the facts, and what a command would read from the descriptor.
 func (s scope) redirectTarget(r *syntax.Redirect, fd string, actions *[]Action) (Word, *input) {
+	if isHeredoc(r) || r.Op == syntax.WordHdoc {
+		s.need(catalogue.NeedScratch, "a here-document", s.src.span(r.Word)) // bash puts it in a file, if it is old or the text long
+	}
 	if isHeredoc(r) {
 		body := s.heredoc(r)
 		return body.word(), textInput(body.value)

@@ -28,6 +28,8 @@ func (s scope) program(file *syntax.File) {
 		gap := s.src.slice(offset(stmt.End()), next)
 		lineEnded := strings.Count(gap, "\n") > strings.Count(gap, "\\\n")
 		if lineEnded || i+1 < len(file.Stmts) && strings.Contains(s.src.slice(offset(stmt.Pos()), next), "\n") {
+			// After such an error bash -c goes on with the next line, but a subshell ends.
+			s.facts.Private = s.facts.Private || s.shell.abortFrom > 0 && i+1 < len(file.Stmts)
 			s.startLine(lineEnded && s.src.whole)
 		}
 	}

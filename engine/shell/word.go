@@ -56,6 +56,7 @@ func (s scope) valueTemplate(word *syntax.Word) template {
 	s.spend(len(word.Parts))
 	start, end := offset(word.Pos()), offset(word.End())
 	t := template{arg: arg{written: s.src.slice(start, end), span: s.src.spanOf(start, end)}}
+	s.noteText(t.written, t.span)
 	if len(word.Parts) == 1 {
 		switch part := word.Parts[0].(type) {
 		case *syntax.Lit:

@@ -41,6 +41,18 @@ func OpenSSH(t testing.TB, sshdConfig ...string) *Host {
 	return h
 }
 
+// Isolated is OpenSSH in a container that has no network but its own loopback.
+// Its Entry reaches it through a proxy command.
+func Isolated(t testing.TB) *Host {
+	t.Helper()
+	h := newOpenSSHHost(t, nil)
+	cmd := exec.Command("unshare", "--net", "sh", "-c", containerScript, "container", Image(t, "debian"), h.dir,
+		"busybox ip link set lo up && "+runSSHD)
+	h.start(t, cmd, sshdListening)
+	h.proxy = fmt.Sprintf("nsenter --target %d --net nc 127.0.0.1 %d", cmd.Process.Pid, h.Port)
+	return h
+}
+
 const (
 	runSSHD       = `install -m 644 /fixture/key.pub /etc/ssh/authorized_keys && exec /usr/sbin/sshd -D -e -f /fixture/sshd_config`
 	sshdListening = "Server listening on"

@@ -26,6 +26,7 @@ type Host struct {
 	Sim *simhost.Host
 
 	dir    string // holds the keys and a real server's log
+	proxy  string // the only way in to a container with a network of its own
 	nested bool   //nolint:unused // for real servers: the container lies inside the namespaces that start made
 }
 
@@ -71,6 +72,9 @@ func (h *Host) Addr() string { return loopback(h.Port) }
 // Entry is the host as a registry server in CUE, with any further fields, such
 // as `policy: "full", tier: "dev"`.
 func (h *Host) Entry(fields string) string {
+	if h.proxy != "" {
+		fields = fmt.Sprintf("proxyCommand: %q, %s", h.proxy, fields)
+	}
 	return fmt.Sprintf(`{host: "127.0.0.1", port: %d, user: %q, identityFile: %q, allowNonTailnet: true, %s}`,
 		h.Port, h.User, h.KeyFile, fields)
 }

@@ -63,12 +63,13 @@ type rules struct {
 	Tags      []string `json:"tags,omitempty"`
 	Cwd       string   `json:"cwd,omitempty"`
 	Shell     string   `json:"shell,omitempty"` // when it is not bash
+	Confine   string   `json:"confine"`
 	Allow     []string `json:"allow,omitempty"`
 	Deny      []string `json:"deny,omitempty"`
 }
 
 func rulesOf(s *registry.Server) rules {
-	r := rules{Tier: s.Tier, Policy: s.Policy, Tags: s.Tags, Cwd: s.Cwd, Deny: s.Deny}
+	r := rules{Tier: s.Tier, Policy: s.Policy, Tags: s.Tags, Cwd: s.Cwd, Deny: s.Deny, Confine: s.Confine}
 	if s.Policy != "readonly" {
 		r.AskBefore = s.AskBefore
 	}
@@ -168,7 +169,7 @@ func (l *serverList) lines(folded bool) []byte {
 
 func (r rules) describe() string {
 	text := field("tier", r.Tier) + field("policy", r.Policy) + field("askBefore", r.AskBefore) +
-		field("tags", r.Tags...) + field("cwd", r.Cwd) + field("shell", r.Shell)
+		field("tags", r.Tags...) + field("cwd", r.Cwd) + field("shell", r.Shell) + field("confine", r.Confine)
 	if r.Policy == "restricted" {
 		text += fmt.Sprintf("  allow=%q", r.Allow)
 	}

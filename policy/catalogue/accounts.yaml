@@ -2,6 +2,7 @@
 
 who w users groups logname pinky:
   does: read
+  confinable: who groups
   env: "*"
   anyArgs: true
   examples:
@@ -9,6 +10,7 @@ who w users groups logname pinky:
 
 last lastb lslogins:
   does: read
+  confinable: last
   anyArgs: true
   options: -f|--file=read
   examples:
@@ -49,6 +51,7 @@ faillock:
 
 getent:
   does: read
+  confinable: getent
   plainVariables: true
   help: --help --usage -V --version
   globals: -i|--no-idn
@@ -94,6 +97,7 @@ userdel deluser:
 
 passwd:
   does: change
+  needs: privilege
   why: changes a password
   syntax: single-dash # in BusyBox, -a takes the next word
   help: -h --help
@@ -105,6 +109,7 @@ passwd:
 
 chage:
   does: change
+  needs: privilege
   why: changes when a password expires
   help: -h --help
   options: -l|--list!read -i|--iso8601

@@ -2,6 +2,7 @@
 
 tar gtar:
   does: change
+  confinable: tar
   why: writes an archive, or the files in one
   syntax: bundle
   help: --help --usage --version --show-defaults
@@ -46,6 +47,7 @@ tar gtar:
 
 gzip:
   does: files
+  confinable: gzip
   help: -h --help -V --version -L --license
   options: &gzip-options >-
     -c|--stdout|--to-stdout -d|--decompress|--uncompress -f|--force -k|--keep -l|--list -n|--no-name -N|--name
@@ -64,6 +66,7 @@ gzip:
 
 gunzip:
   does: files
+  confinable: gunzip
   help: -h --help -V --version
   options: *gzip-options
   operands: write...
@@ -185,6 +188,7 @@ compress uncompress lzop lzip brotli:
 
 zcat gzcat bzcat xzcat lzcat:
   does: read
+  confinable: zcat
   anyArgs: true
   options: -r|--recursive
   operands: read...
@@ -195,17 +199,21 @@ zcat gzcat bzcat xzcat lzcat:
 
 zgrep zegrep zfgrep bzgrep bzegrep bzfgrep xzgrep xzegrep xzfgrep lzgrep zstdgrep:
   does: read
+  confinable: zgrep
   anyArgs: true
   options: >-
     -e|--regexp= -f|--file=read -m|--max-count= -A|--after-context= -B|--before-context= -C|--context= -NUM
     -r|-R|--recursive
   operands: text/-e/-f read...
   recursive: -r
+  when:
+    - {option: -f, needs: scratch}
   examples:
     read: [zgrep -c error /var/log/syslog.*.gz, zgrep "$x" *]
 
 zdiff zcmp bzdiff bzcmp xzdiff xzcmp:
   does: read
+  needs: scratch
   help: --help --version
   options: -u -c -q -s -y -i -w -b -B -a -l
   operands: read read

@@ -4,6 +4,7 @@
 
 ":":
   does: read
+  confinable: ":"
   builtin: true
   anyArgs: true
   examples:
@@ -12,14 +13,16 @@
 
 true false echo pwd:
   does: read
+  confinable: true false echo pwd
   builtin: true
   anyArgs: true
   examples:
-    read: [echo -n "$x" *, "true", pwd -P]
+    read: ["false || true", echo -n "$x" *, "true", pwd -P]
     change: [echo x > file]
 
 "printf test [":
   does: read
+  confinable: "printf test ["
   builtin: true
   anyArgs: true
   examples:
@@ -29,21 +32,24 @@ true false echo pwd:
 
 cd pushd popd dirs:
   does: read
+  confinable: cd pushd popd
   builtin: true
   anyArgs: true
   examples:
-    read: [cd /var/log && ls, cd "$dir"]
+    read: [pushd /etc && popd, cd /var/log && ls, cd "$dir"]
     wipe: [cd / && rm -rf *]
 
 exit logout return break continue shift times type help caller:
   does: read
+  confinable: exit return break continue shift type
   builtin: true
   anyArgs: true
   examples:
-    read: [exit 1, type -a ls]
+    read: ["for i in 1 2; do continue; done; while :; do break; done", "f() { shift; return 0; }; f a", exit 0, exit 1, type -a ls]
 
 jobs:
   does: read
+  confinable: jobs
   builtin: true
   syntax: ordered
   options: -l -n -p -r -s -x!hidden
@@ -54,6 +60,7 @@ jobs:
 
 wait:
   does: read
+  confinable: wait
   builtin: true
   syntax: ordered
   options: -f -n -p=variable
@@ -64,36 +71,40 @@ wait:
 
 read:
   does: read
+  confinable: read
   builtin: true
   syntax: ordered
   options: -r -s -a=array -d= -n= -N= -p= -t= -u=
   operands: variable...
   examples:
-    read: [read -r a b, "IFS=: read -ra parts"]
+    read: [read -r a < x, read -r a b, "IFS=: read -ra parts"]
     change: [read PATH]
     destructive: ["read 'a[$(id)]'"]
 
 mapfile readarray:
   does: read
+  confinable: mapfile readarray
   builtin: true
   syntax: ordered
   options: -t -d= -n= -O= -s= -u= -c= -C=code
   operands: array
   examples:
-    read: [mapfile -t lines < x]
+    read: [readarray -t lines < x, mapfile -t lines < x]
     destructive: [mapfile -C f lines]
 
 getopts:
   does: read
+  confinable: getopts
   builtin: true
   syntax: ordered
   operands: text variable text...
   examples:
-    read: [getopts ab opt]
+    read: [getopts ab opt -a, getopts ab opt]
     change: [getopts ab PATH]
 
 unset:
   does: read
+  confinable: unset
   builtin: true
   syntax: ordered
   options: -f -v -n
@@ -104,6 +115,7 @@ unset:
 
 set shopt export declare typeset local readonly let:
   does: read
+  confinable: set shopt export declare
   builtin: true
   anyArgs: true
   examples:
@@ -113,6 +125,7 @@ set shopt export declare typeset local readonly let:
 
 umask:
   does: read
+  confinable: umask
   builtin: true
   options: -p -S
   operands: text
@@ -121,6 +134,7 @@ umask:
 
 ulimit:
   does: read
+  confinable: ulimit
   builtin: true
   options: -H -S -a -b -c -d -e -f -i -k -l -m -n -p -q -r -s -t -u -v -x
   operands: text...
@@ -132,6 +146,7 @@ ulimit:
 
 alias:
   does: read
+  confinable: alias
   builtin: true
   options: -p
   operands: text...
@@ -143,6 +158,7 @@ alias:
 
 hash:
   does: read
+  confinable: hash
   builtin: true
   options: -r -l -t -d -p=!hidden
   operands: text...
@@ -173,6 +189,7 @@ enable fc bind complete compgen:
 
 command:
   does: read
+  confinable: command
   builtin: true
   options: -p -v -V
   operands: command
@@ -184,6 +201,7 @@ command:
 
 builtin:
   does: read
+  confinable: builtin
   builtin: true
   operands: command
   examples:
@@ -192,6 +210,7 @@ builtin:
 
 exec:
   does: read
+  confinable: exec
   builtin: true
   options: -c -l!change -a=!hidden # programs such as busybox act on the name that they are given
   operands: command
@@ -201,6 +220,7 @@ exec:
 
 eval:
   does: read
+  confinable: eval
   builtin: true
   syntax: ordered
   operands: shell...
@@ -210,6 +230,7 @@ eval:
 
 trap:
   does: read
+  confinable: trap
   builtin: true
   syntax: ordered
   options: -l -p
@@ -232,6 +253,7 @@ source .:
 
 kill:
   does: change
+  confinable: kill
   why: signals a process
   builtin: true
   syntax: single-dash ordered
@@ -248,6 +270,7 @@ kill:
 
 cat:
   does: read
+  confinable: cat
   env: "*"
   anyArgs: true
   options: -A|--show-all -b -e -E|--show-ends -n|--number -s -t -T|--show-tabs -v|--show-nonprinting
@@ -258,6 +281,7 @@ cat:
 
 ls dir vdir:
   does: read
+  confinable: ls
   env: "*"
   anyArgs: true
   options: >-
@@ -271,6 +295,7 @@ ls dir vdir:
 
 grep egrep fgrep:
   does: read
+  confinable: grep egrep fgrep
   env: "*"
   anyArgs: true
   options: >-
@@ -281,10 +306,11 @@ grep egrep fgrep:
   recursive: -r -R -d
   default: .
   examples:
-    read: [grep -c shutdown app.log, grep x $(ls), grep -rn -e a -e b /etc/nginx]
+    read: [egrep -c a x, fgrep -c a x, grep -c shutdown app.log, grep x $(ls), grep -rn -e a -e b /etc/nginx]
 
 head:
   does: read
+  confinable: head
   env: "*"
   anyArgs: true
   options: -n|--lines= -c|--bytes= -NUM
@@ -294,6 +320,7 @@ head:
 
 tail:
   does: read
+  confinable: tail
   env: "*"
   anyArgs: true
   options: -n|--lines= -c|--bytes= -NUM -f --follow=? -F -s|--sleep-interval= --pid=
@@ -303,6 +330,7 @@ tail:
 
 wc:
   does: read
+  confinable: wc
   env: "*"
   anyArgs: true
   options: --files0-from=read
@@ -312,6 +340,7 @@ wc:
 
 cut:
   does: read
+  confinable: cut
   env: "*"
   anyArgs: true
   options: -b|--bytes= -c|--characters= -d|--delimiter= -f|--fields= --output-delimiter=
@@ -321,6 +350,7 @@ cut:
 
 tr uname uptime id whoami free sleep seq:
   does: read
+  confinable: tr uname uptime id whoami free sleep seq
   env: "*"
   anyArgs: true
   examples:
@@ -328,6 +358,7 @@ tr uname uptime id whoami free sleep seq:
 
 ps:
   does: read
+  needs: processes
   env: "*"
   anyArgs: true
   examples:
@@ -335,6 +366,7 @@ ps:
 
 df stat:
   does: read
+  confinable: df stat
   env: "*"
   anyArgs: true
   options: -c|--format= --printf= -f|--file-system -L|--dereference
@@ -344,6 +376,7 @@ df stat:
 
 du:
   does: read
+  confinable: du
   env: "*"
   anyArgs: true
   options: -d|--max-depth= -B|--block-size= -t|--threshold= --exclude= -X|--exclude-from=read --files0-from=read
@@ -355,6 +388,7 @@ du:
 
 base64 base32 basenc:
   does: read
+  confinable: base64
   env: "*"
   help: --help --version
   # Not anyArgs: the BSD versions have an option that writes a file.
@@ -367,6 +401,7 @@ base64 base32 basenc:
 
 sort:
   does: read
+  needs: scratch
   env: "*"
   syntax: abbrev
   help: &core-help --help --version
@@ -383,6 +418,7 @@ sort:
 
 uniq:
   does: read
+  confinable: uniq
   env: "*"
   syntax: abbrev
   help: *core-help
@@ -396,6 +432,7 @@ uniq:
 
 tee:
   does: read
+  confinable: tee
   env: "*"
   help: *core-help
   options: -a|--append -i|--ignore-interrupts -p --output-error=?
@@ -407,6 +444,7 @@ tee:
 
 date:
   does: change
+  confinable: date
   env: "*"
   why: sets the clock
   syntax: abbrev
@@ -503,6 +541,7 @@ chown chgrp:
 
 dd:
   does: read
+  confinable: dd
   env: "*"
   help: *core-help
   options: if=read of=output bs= ibs= obs= cbs= count= skip= iseek= seek= oseek= conv= iflag= oflag= status=

@@ -2,6 +2,7 @@
 
 lsblk findmnt findfs repquota quota isosize:
   does: read
+  confinable: lsblk findmnt
   anyArgs: true
   examples:
     read: [lsblk -f, lsblk -o NAME "$dev", findmnt -T "$dir", repquota -a]

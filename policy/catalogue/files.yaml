@@ -2,6 +2,7 @@
 
 basename dirname pathchk which whereis:
   does: read
+  confinable: basename dirname which
   env: "*"
   anyArgs: true
   examples:
@@ -9,6 +10,7 @@ basename dirname pathchk which whereis:
 
 readlink realpath namei mountpoint fincore filefrag:
   does: read
+  confinable: readlink realpath namei mountpoint
   env: "*"
   anyArgs: true
   operands: list...

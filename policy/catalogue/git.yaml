@@ -39,6 +39,7 @@ _git-ref-filters: &ref-filters >-
 
 git:
   does: read
+  needs: scratch
   help: -h --help
   options: >-
     -v|--version -C=dir -c= -P|--no-pager --git-dir=list --work-tree=list --namespace= --bare --no-replace-objects

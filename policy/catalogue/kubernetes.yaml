@@ -20,6 +20,7 @@ _kubernetes-rules:
 
 kubectl:
   does: read
+  needs: scratch
   help: -h --help
   plainVariables: true
   paths: /var/lib/rancher/rke2/bin /opt/bin
@@ -324,6 +325,7 @@ kubeadm:
 # A chart that is not named by a path is downloaded, and so is a values file that is a URL.
 helm:
   does: read
+  needs: scratch
   help: -h --help
   plainVariables: true
   globals: >-

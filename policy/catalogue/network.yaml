@@ -106,6 +106,7 @@ tc:
 
 ss:
   does: read
+  needs: processes
   syntax: abbrev
   help: -h --help -V --version
   options: >-
@@ -121,6 +122,7 @@ ss:
 
 netstat:
   does: read
+  needs: processes
   env: "*"
   help: -h --help -V --version
   # On the BSDs -z and -Z reset counters, so the options are listed.
@@ -323,6 +325,7 @@ netplan:
 
 ping ping4 ping6:
   does: read
+  needs: privilege
   help: -h -V
   options: -4 -6 -a -A -B -c= -C -d -D -H -i= -I= -L -M= -n -O -q -Q= -r -R -s= -S= -t= -U -v -w= -W= -f!change
   operands: host...

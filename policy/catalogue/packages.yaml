@@ -19,6 +19,7 @@ _packages-apt-change: &apt-change
 
 apt apt-get:
   does: read
+  needs: scratch
   help: -h --help
   env: DEBIAN_FRONTEND
   options: --version
@@ -51,6 +52,7 @@ apt apt-get:
 
 apt-cache:
   does: read
+  needs: scratch
   help: -h --help
   options: -v|--version
   globals: >-
@@ -107,6 +109,7 @@ aptitude:
 
 dpkg:
   does: change
+  confinable: dpkg
   why: changes the installed packages
   syntax: ordered
   options: >-
@@ -116,6 +119,8 @@ dpkg:
     --no-pager --verify-format= --admindir=list --root=list -i|--install!change -r|--remove!change -P|--purge!change
     --configure!change --pre-invoke=!hidden --post-invoke=!hidden --status-logger=!hidden --force-remove-essential!destroy
   operands: text...
+  when:
+    - {option: -I -f, needs: scratch}
   examples:
     read: [dpkg -l 'nginx*', dpkg -S /bin/ls, dpkg --get-selections, dpkg -c app.deb]
     change: [dpkg -i app.deb, dpkg --configure -a, dpkg --log=/tmp/x -l]
@@ -123,9 +128,10 @@ dpkg:
 
 dpkg-query:
   does: read
+  confinable: dpkg-query
   anyArgs: true
   examples:
-    read: ["dpkg-query -W -f '${Version}' nginx"]
+    read: [dpkg-query -s bash, "dpkg-query -W -f '${Version}' nginx"]
 
 dpkg-deb:
   does: change
@@ -147,6 +153,7 @@ debsums:
 # RPM expands macros, which can run commands, in file names and in a file that it takes for a list of packages.
 rpm:
   does: change
+  needs: scratch
   why: changes the installed packages
   options: >-
     -q|--query -V|--verify!read --version!read --help!read --querytags!read -K|--checksig!read -a|--all -f|--file
@@ -171,6 +178,7 @@ rpm:
 
 dnf yum dnf5 microdnf:
   does: read
+  needs: scratch
   help: -h --help
   options: --version
   globals: >-

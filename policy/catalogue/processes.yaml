@@ -2,12 +2,14 @@
 
 top:
   does: read
+  needs: processes
   anyArgs: true # its commands come only from a terminal
   examples:
     read: [top -bn1, top -b -n 1 -p "$pid"]
 
 pgrep pidof pidwait pstree pwdx prtstat pslog:
   does: read
+  needs: processes
   env: "*"
   anyArgs: true
   examples:
@@ -15,6 +17,7 @@ pgrep pidof pidwait pstree pwdx prtstat pslog:
 
 pmap:
   does: read
+  needs: processes
   plainVariables: true
   help: -h --help -V --version
   options: -x|--extended -X -d|--device -q|--quiet -p|--show-path -k|--use-kernel-name -A|--range= -c|--read-rc
@@ -104,6 +107,7 @@ dstat:
 
 lsof:
   does: read
+  needs: processes
   syntax: no-dashdash
   plainVariables: true
   help: --help
@@ -119,6 +123,7 @@ lsof:
 
 fuser:
   does: read
+  needs: processes
   syntax: no-dashdash
   options: >-
     -a|--all -c -f -I|--inode -l|--list-signals -m|--mount -M|--ismountpoint -n|--namespace -s|--silent -u|--user

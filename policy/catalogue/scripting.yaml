@@ -2,6 +2,7 @@
 
 sed gsed:
   does: read
+  confinable: sed
   env: "*"
   syntax: abbrev
   options: >-
@@ -29,6 +30,7 @@ sed gsed:
 
 awk gawk mawk nawk original-awk:
   does: read
+  confinable: awk mawk
   env: "*"
   syntax: ordered
   options: >-
@@ -45,6 +47,7 @@ awk gawk mawk nawk original-awk:
     read:
       - "awk -F: '$3 >= 1000 {print $1}' /etc/passwd"
       - awk -v limit="$n" '$3 > limit {s += $3} END {print s / NR}' *.log
+      - mawk 'END {print NR}' file
       - cat addresses | awk '/inet / {print $2}'
       - gawk -e 'BEGIN {print "x" > "/dev/stderr"}'
       - awk 'BEGIN {"date" | getline now; print now}'
@@ -126,10 +129,11 @@ dc:
 
 expr:
   does: read
+  confinable: expr
   env: "*"
   anyArgs: true
   examples:
-    read: [expr "$a" + 1, "expr $name : 'a.*'"]
+    read: [expr 1 + 1, expr "$a" + 1, "expr $name : 'a.*'"]
     change: [expr 1 + 1 > sum]
 
 envsubst:

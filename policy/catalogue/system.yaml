@@ -2,13 +2,15 @@
 
 arch nproc hostid printenv tty:
   does: read
+  confinable: arch nproc printenv
   env: "*"
   anyArgs: true
   examples:
-    read: [nproc --all, printenv "$name", APP=1 printenv APP]
+    read: [arch, nproc --all, printenv "$name", APP=1 printenv APP]
 
 getconf locale lsb_release lsmod lscpu lsmem lsusb lsscsi runlevel:
   does: read
+  confinable: getconf locale lscpu
   anyArgs: true
   examples:
     read: [getconf PAGE_SIZE, lsb_release -a, lscpu -e, lsmod, locale -a, lsusb -t]
@@ -27,6 +29,7 @@ modinfo zdump acpi virt-what clear tput infocmp:
 
 hostname:
   does: read
+  confinable: hostname
   env: "*"
   help: -h --help -V --version
   options: >-
@@ -296,6 +299,7 @@ tuned-adm:
 
 crontab:
   does: change
+  needs: privilege
   why: replaces a user's scheduled jobs
   syntax: ordered
   options: -l -u= -e!change -i -r

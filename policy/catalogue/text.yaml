@@ -2,6 +2,7 @@
 
 tac:
   does: read
+  needs: scratch
   env: "*"
   anyArgs: true
   options: -s|--separator=
@@ -11,6 +12,7 @@ tac:
 
 nl:
   does: read
+  confinable: nl
   env: "*"
   anyArgs: true
   options: >-
@@ -22,15 +24,17 @@ nl:
 
 paste join comm column fold fmt rev expand unexpand pr tsort look colcrt ul:
   does: read
+  confinable: paste join comm fold fmt rev expand
   env: "*"
   anyArgs: true
   operands: read... # an option's value counts as a file too, which errs on the safe side
   examples:
-    read: [paste -sd+ x, join -t ':' a b, comm -12 <(sort a) <(sort b), mount | column -t, fold -w 80 *, rev "$f"]
+    read: [fmt x, fold x, comm a b, expand x, paste -sd+ x, join -t ':' a b, comm -12 <(sort a) <(sort b), mount | column -t, fold -w 80 *, rev "$f"]
     change: [paste a b > c]
 
 col colrm numfmt factor yes cal ncal getopt mcookie:
   does: read
+  confinable: numfmt yes
   env: "*"
   anyArgs: true
   examples:
@@ -38,6 +42,7 @@ col colrm numfmt factor yes cal ncal getopt mcookie:
 
 od hexdump hd:
   does: read
+  confinable: od hexdump
   env: "*"
   anyArgs: true
   operands: encode...
@@ -68,11 +73,12 @@ strings:
 
 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum md5 sha1 sha256 sha512 xxhsum b3sum:
   does: read
+  confinable: md5sum sha1sum sha256sum sha512sum cksum
   env: "*"
   anyArgs: true
   operands: list... # they print digests, never contents
   examples:
-    read: [md5sum *, sha256sum -c SHA256SUMS, cksum "$f"]
+    read: [md5sum x, sha1sum x, sha512sum x, md5sum *, sha256sum -c SHA256SUMS, cksum "$f"]
     change: [sha256sum x > x.sha256]
 
 shasum:
@@ -84,6 +90,7 @@ shasum:
 
 shuf:
   does: read
+  confinable: shuf
   env: "*"
   syntax: abbrev
   help: --help --version
@@ -115,6 +122,7 @@ csplit:
 
 iconv:
   does: read
+  confinable: iconv
   syntax: abbrev
   help: --help --usage -V --version
   options: -f|--from-code= -t|--to-code= -c -l|--list -s|--silent --verbose -o|--output=output-or-dash
@@ -146,6 +154,7 @@ sponge:
 
 diff:
   does: read
+  confinable: diff
   env: "*"
   anyArgs: true
   options: >-
@@ -159,6 +168,7 @@ diff:
 
 cmp:
   does: read
+  confinable: cmp
   env: "*"
   anyArgs: true
   options: -i|--ignore-initial= -n|--bytes=
@@ -168,6 +178,7 @@ cmp:
 
 sdiff:
   does: read
+  needs: scratch
   help: --help -v --version
   options: >-
     -i|--ignore-case -E|--ignore-tab-expansion -Z|--ignore-trailing-space -b|--ignore-space-change
@@ -304,6 +315,7 @@ more zmore bzmore xzmore:
 
 man:
   does: read
+  needs: scratch
   help: --help --usage -V --version
   options: >-
     -f|--whatis -k|--apropos -K|--global-apropos -w|--where|--path|--location -W|--where-cat -a|--all -i|--ignore-case

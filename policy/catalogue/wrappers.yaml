@@ -2,6 +2,7 @@
 
 sudo:
   does: read
+  needs: privilege
   env: "*"
   runs: assigns
   help: -h --help -V --version
@@ -34,6 +35,7 @@ sudoedit:
 
 doas:
   does: read
+  needs: privilege
   env: "*"
   options: -n -s -u= -L!change
   operands: command
@@ -45,6 +47,7 @@ doas:
 
 pkexec:
   does: read
+  needs: privilege
   runs: elsewhere
   help: --help --version
   options: -u|--user= --keep-cwd --disable-internal-agent
@@ -67,6 +70,7 @@ run0:
 
 su:
   does: read
+  needs: privilege
   env: "*"
   runs: elsewhere
   help: &util-help -h --help -V --version
@@ -111,6 +115,7 @@ gosu su-exec:
 
 sg:
   does: read
+  needs: privilege
   options: "-c -"
   operands: text shell
   stdin: shell
@@ -132,6 +137,7 @@ setpriv:
 
 env:
   does: read
+  confinable: env
   env: "*"
   runs: assigns
   help: &gnu-help --help --version
@@ -144,6 +150,7 @@ env:
 
 timeout:
   does: read
+  confinable: timeout
   env: "*"
   help: *gnu-help
   options: -f|--foreground -p|--preserve-status -v|--verbose -k|--kill-after= -s|--signal=
@@ -159,6 +166,7 @@ timeout:
 
 nice:
   does: read
+  confinable: nice
   env: "*"
   help: *gnu-help
   options: -n|--adjustment= -NUM
@@ -169,6 +177,7 @@ nice:
 
 ionice:
   does: read
+  confinable: ionice
   env: "*"
   help: *util-help
   options: -c|--class= -n|--classdata= -t|--ignore -p|--pid= -P|--pgid= -u|--uid=
@@ -210,6 +219,7 @@ taskset:
 
 stdbuf:
   does: read
+  confinable: stdbuf
   env: "*"
   help: *gnu-help
   options: -i|--input= -o|--output= -e|--error=
@@ -232,6 +242,7 @@ nohup:
 
 setsid:
   does: read
+  confinable: setsid
   env: "*"
   runs: background
   help: *util-help
@@ -299,6 +310,7 @@ chroot:
 
 nsenter:
   does: read
+  needs: processes
   env: "*"
   runs: elsewhere
   help: *util-help
@@ -335,6 +347,7 @@ busybox toybox:
 
 xargs:
   does: read
+  confinable: xargs
   env: "*"
   help: *gnu-help
   options: >-
@@ -359,6 +372,7 @@ xargs:
 
 find:
   does: read
+  confinable: find
   env: "*"
   help: --help --version -help -version
   syntax: single-dash no-dashdash
@@ -431,16 +445,18 @@ ssh:
 
 bash:
   does: read
+  confinable: bash
   env: "*"
   runs: bash
   syntax: ordered separate
   help: *gnu-help
-  options: [&sh-options -c -s -e -u -x -v -f -n -l -o=, -E --login --noprofile --norc --verbose, -i!change]
+  options: [&sh-options -c -s -e -u -x -v -f -n -l|--login -o=, -E --noprofile --norc --verbose, -i!change]
   operands: script param...
   stdin: shell
   when: &sh-rules
     - {option: -c, operands: shell param...}
     - {option: -s, unless: -c, operands: param...}
+    - {option: -l, needs: scratch} # it runs the profile
     - {option: -n, unless: -c -s, operands: read text..., stdin: text}
     - {match: "- ...", does: change, why: may run a script file}
     - {match: +* ..., does: hidden, why: has options that cannot be followed}
@@ -452,6 +468,7 @@ bash:
 
 sh dash ash:
   does: read
+  confinable: sh dash
   env: "*"
   syntax: ordered separate
   options: *sh-options
@@ -459,7 +476,7 @@ sh dash ash:
   stdin: shell
   when: *sh-rules
   examples:
-    read: [sh -c 'ls | wc -l', sh -n x.sh]
+    read: [dash -c ls, sh -c 'ls | wc -l', sh -n x.sh]
     change: [sh install.sh, sh -c 'echo x > y']
     destructive: [cat x | sh, "sh -c 'echo &>/dev/null id'"]
 

@@ -6,8 +6,7 @@
 
 \command exec >&6 2>&5 5>&- 6>&-;
 
-# A subshell would lose these traps, so such a profile needs a login each time.
-case $(\builtin trap) in *EXIT*|*ERR*|*DEBUG*) \builtin exit 254;; esac;
+case $__postern_wall in traps) \builtin exit 254;; esac;
 
 \builtin set --;
 __postern=0;

@@ -1,0 +1,60 @@
+package remote
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"postern/engine/gate"
+	"postern/engine/shell"
+)
+
+// wall is what a shell that was to be confined says of itself, in __postern_wall.
+type wall string
+
+const (
+	wallUp     wall = "up"
+	wallTraps  wall = "traps"
+	wallBroken wall = "broken" // also for a shell that did not survive the attempt
+)
+
+// obstacle says why the host cannot confine.
+func (w wall) obstacle() string {
+	return cmp.Or(map[wall]string{
+		"perl":    "the host has no perl",
+		"kernel":  "the host's kernel offers no Landlock",
+		"machine": "postern does not know the system calls of the host's processor",
+		wallTraps: "the login profile sets an EXIT, ERR or DEBUG trap",
+	}[w], "the host could not start a confined shell")
+}
+
+// refusal is the error of a read that had to be confined.
+func (w wall) refusal() error {
+	return &gate.Refusal{Reasons: []gate.Reason{{Rule: "confine", Command: -1, Message: fmt.Sprintf(
+		`Nothing ran: this server has confine: "require", and %s. The operator can mend that or set confine: "auto".`, w.obstacle())}}}
+}
+
+// confinedDriver runs twice: in the login shell, and in the confined one that
+// replaces it. Whichever of them is left goes on with the rest.
+func confinedDriver(rest ...string) string {
+	return fmt.Sprintf(`case ${__postern_wall-} in "") %s; *) %s; esac; %s`,
+		bash.driver("login", "traps", "handover"), bash.driver("resume"), bash.driver(rest...))
+}
+
+// exportConfiner is the supervisor's line that gives host/handover.sh its code.
+func exportConfiner() string {
+	return "export __postern_confine=" + shell.Quote(assign("__postern_perl", script("confine.pl"))+script("confine")) + "\n"
+}
+
+// reportConfinement adds to the outcome of a read that started. said is the end of its stderr.
+func (o *order) reportConfinement(outcome *Outcome, w wall, said string) {
+	switch {
+	case w == wallUp:
+		outcome.Confined = true
+		outcome.MetWall = strings.Contains(strings.ToLower(said), "permission denied")
+	case o.confinement.Wanted:
+		outcome.Unconfined = w.obstacle()
+	default:
+		outcome.Unconfined = o.confinement.Obstacle
+	}
+}
