@@ -90,6 +90,9 @@ func (e *Engine) Registry() (reg *registry.Registry, notices []string, err error
 // Connection tells whether a server is connected, without dialling it.
 func (e *Engine) Connection(server string) string { return e.pool.State(server) }
 
+// CanConfine tells whether a server confined a read when last asked, without dialling it.
+func (e *Engine) CanConfine(server string) (can, known bool) { return e.runner.CanConfine(server) }
+
 // Outputs is the store of outputs that did not fit in a result.
 func (e *Engine) Outputs() *output.Store { return e.outputs }
 

@@ -48,7 +48,7 @@ func TestToolsAsSubcommands(t *testing.T) {
 		{args: []string{"health", "ro", "tcp", host.Addr()}, stdout: "PASS tcp: " + host.Addr() + " accepts connections\n"},
 		{args: []string{"health", "ro", "disk", "/no such"}, stdout: "~FAIL disk", status: 1},
 		{args: []string{"service", "ro", "restart", "no-such-unit"}, stderr: "~status=denied", status: 126},
-		{args: []string{"servers", "ro"}, stdout: "servers: 1\nro  idle  host=127.0.0.1  tier=prod  policy=readonly\n"},
+		{args: []string{"servers", "ro"}, stdout: "servers: 1\nro  idle  host=127.0.0.1  tier=prod  policy=readonly  confine=auto\n"},
 	} {
 		cmd := testagent.Command(program(t), registry, state, c.args...)
 		var stdout, stderr bytes.Buffer

@@ -13,6 +13,11 @@ type Confinement struct {
 	Obstacle string // why it is not wanted; empty for a typed tool, or if confinement is off
 }
 
+type confinementPlan struct {
+	Confinement
+	objections // of a server that requires what the read cannot have
+}
+
 // planQuestion is all that a plan depends on, within one hearing.
 type planQuestion struct {
 	reading     *reading
@@ -21,10 +26,10 @@ type planQuestion struct {
 	command     *Command
 }
 
-// planConfinement asks how a read is to be confined. The objections are those of a server that requires it.
-func (h *hearing) planConfinement(p party, u use) (objections, error) {
+// planConfinement asks how a read is to be confined.
+func (h *hearing) planConfinement(p party, u use) (confinementPlan, error) {
 	if p.reading.effect != EffectRead {
-		return objections{}, nil
+		return confinementPlan{}, nil
 	}
 	question := planQuestion{p.reading, p.server.Confine, p.server.Shell, u.typed != nil, u.command}
 	if plan, ok := h.plans[question]; ok {
@@ -32,20 +37,20 @@ func (h *hearing) planConfinement(p party, u use) (objections, error) {
 	}
 	answer, err := h.ask(h.gate.rules.confinement, question.input())
 	if err != nil {
-		return objections{}, err
+		return confinementPlan{}, err
 	}
-	plan, err := readObjections(answer, "")
+	raised, err := readObjections(answer, "")
 	if err != nil {
-		return objections{}, err
+		return confinementPlan{}, err
 	}
 	run, hasRun := oneOf(answer.Get(key("run")), "unconfined", "confined", "only confined")
 	obstacle, hasObstacle := member[ast.String](answer, "obstacle")
 	if !hasRun || !hasObstacle {
-		return objections{}, misshapen("a plan for confinement", answer)
+		return confinementPlan{}, misshapen("a plan for confinement", answer)
 	}
-	plan.confinement = Confinement{Wanted: run != "unconfined", Required: run == "only confined", Obstacle: string(obstacle)}
+	plan := confinementPlan{Confinement{Wanted: run != "unconfined", Required: run == "only confined", Obstacle: string(obstacle)}, raised}
 	if h.plans == nil {
-		h.plans = map[planQuestion]objections{}
+		h.plans = map[planQuestion]confinementPlan{}
 	}
 	h.plans[question] = plan
 	return plan, nil

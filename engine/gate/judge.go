@@ -66,9 +66,13 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 	for i := range ruling.Decisions {
 		if decision := &ruling.Decisions[i]; decision.Verdict == Allow && !withheld {
 			reading := h.parties[i].reading
+			plan, err := h.planConfinement(h.parties[i], h.asMade())
+			if err != nil {
+				return nil, err
+			}
 			decision.Permit = &Permit{
 				gate: g, server: decision.Server, command: h.call.Command, typed: h.asMade().typed,
-				effect: reading.effect, private: reading.private, simple: reading.simple, confinement: raised[i].confinement,
+				effect: reading.effect, private: reading.private, simple: reading.simple, confinement: plan.Confinement,
 			}
 		}
 	}
@@ -86,7 +90,7 @@ type hearing struct {
 	judged  Command
 	parties []party
 
-	plans map[planQuestion]objections
+	plans map[planQuestion]confinementPlan
 
 	actions, commands int // given to Rego so far
 }
@@ -171,8 +175,7 @@ func (h *hearing) gather(u use) ([]objections, error) {
 		if err != nil {
 			return nil, err
 		}
-		raised[i] = raised[i].plus(plan)
-		raised[i].confinement = plan.confinement
+		raised[i] = raised[i].plus(plan.objections)
 	}
 	return raised, nil
 }

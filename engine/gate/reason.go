@@ -45,7 +45,6 @@ const (
 type objections struct {
 	denied, asked bool
 	reasons       []Reason
-	confinement   Confinement // the condition on which a read may run
 }
 
 func (o objections) plus(other objections) objections {

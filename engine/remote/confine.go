@@ -34,6 +34,12 @@ func (w wall) refusal() error {
 		`Nothing ran: this server has confine: "require", and %s. The operator can mend that or set confine: "auto".`, w.obstacle())}}}
 }
 
+// CanConfine reports whether a server's host confined a shell when last asked, and whether it has been asked.
+func (r *Runner) CanConfine(server string) (can, known bool) {
+	last, known := r.walls.Load(server)
+	return last == wallUp, known
+}
+
 // confinedDriver runs twice: in the login shell, and in the confined one that
 // replaces it. Whichever of them is left goes on with the rest.
 func confinedDriver(rest ...string) string {

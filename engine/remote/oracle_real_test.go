@@ -54,7 +54,7 @@ func TestRealOracle(t *testing.T) {
 	examples, err := entries.Examples()
 	check(t, err)
 	present := strings.Fields(o.free.do(o.free.asRead(gate.Command{
-		Script: "for name in " + quoteAll(entries.Names()) + `; do command -v "$name" >/dev/null && echo "$name"; done`,
+		Script: "for name in " + shell.Join(entries.Names()) + `; do command -v "$name" >/dev/null && echo "$name"; done`,
 	})).stdout)
 
 	var confined, unconfined []string

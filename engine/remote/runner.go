@@ -41,6 +41,7 @@ type Runner struct {
 	noSpares atomic.Bool
 	closing  chan struct{}
 	active   sync.WaitGroup // calls, and the tidying after them
+	walls    sync.Map       // by server name, what its host last said of confining a shell
 
 	mu      sync.Mutex
 	stocks  map[stockKey]*stock
@@ -154,12 +155,12 @@ func (r *Runner) try(ctx context.Context, permit *gate.Permit, o *order, job *Jo
 	switch {
 	case a.unshareable():
 		stock.learn(wallTraps)
-	case want.confined && f.begun:
+		r.walls.Store(permit.Server().Name, wallTraps)
+	// A fallback that works shows that it was not the profile that ended the confined shell.
+	case (want.confined || o.fallback) && (f.begun || f.refused):
 		hindrance = cmp.Or(f.wall, wallBroken)
 		stock.learn(hindrance)
-	case o.fallback && f.begun: // so it was not the profile that ended the confined one
-		hindrance = wallBroken
-		stock.learn(hindrance)
+		r.walls.Store(permit.Server().Name, hindrance)
 	}
 	if outcome.State == Unreachable {
 		again = spare || conn.Err() != nil || a.unshareable() || errors.Is(outcome.Err, errClosedEarly)

@@ -100,7 +100,7 @@ func TestALargeFleetIsListedWithinTheLimit(t *testing.T) {
 		fmt.Fprintf(&body, "servers: \"web-%d\": host: \"web-%[1]d.example.ts.net\"\n", i)
 	}
 	agent := testagent.Start(t, testbed.Registry(t, body.String()))
-	if got, want := agent.Call("servers", nil).Text, "servers: 400\nweb-{1..400}  idle  tier=prod  policy=readonly"; got != want {
+	if got, want := agent.Call("servers", nil).Text, "servers: 400\nweb-{1..400}  idle  tier=prod  policy=readonly  confine=auto"; got != want {
 		t.Errorf("got\n%.500s\nwant\n%s", got, want)
 	}
 	if got := agent.Call("servers", testagent.Args{"json": true}).Text; len(got) >= 8192 || !strings.Contains(got, `"total":400,"truncated":true`) {

@@ -57,15 +57,16 @@ type networkEntry struct {
 
 // rules are the settings that decide what an agent can do on a server.
 type rules struct {
-	Tier      string   `json:"tier"`
-	Policy    string   `json:"policy"`
-	AskBefore string   `json:"askBefore,omitempty"`
-	Tags      []string `json:"tags,omitempty"`
-	Cwd       string   `json:"cwd,omitempty"`
-	Shell     string   `json:"shell,omitempty"` // when it is not bash
-	Confine   string   `json:"confine"`
-	Allow     []string `json:"allow,omitempty"`
-	Deny      []string `json:"deny,omitempty"`
+	Tier        string   `json:"tier"`
+	Policy      string   `json:"policy"`
+	AskBefore   string   `json:"askBefore,omitempty"`
+	Tags        []string `json:"tags,omitempty"`
+	Cwd         string   `json:"cwd,omitempty"`
+	Shell       string   `json:"shell,omitempty"` // when it is not bash
+	Confine     string   `json:"confine"`
+	Confinement string   `json:"confinement,omitempty"` // "active" or "unavailable", once that is known
+	Allow       []string `json:"allow,omitempty"`
+	Deny        []string `json:"deny,omitempty"`
 }
 
 func rulesOf(s *registry.Server) rules {
@@ -80,6 +81,16 @@ func rulesOf(s *registry.Server) rules {
 		r.Shell = s.Shell
 	}
 	return r
+}
+
+func confinementOf(e *engine.Engine, s *registry.Server) string {
+	switch can, known := e.CanConfine(s.Name); {
+	case s.Confine == "off" || s.Confines() && !known:
+		return ""
+	case s.Confines() && can:
+		return "active"
+	}
+	return "unavailable"
 }
 
 func listServers(_ context.Context, e *engine.Engine, call engine.Call, args serversArgs) (*serverList, error) {
@@ -104,7 +115,9 @@ func listServers(_ context.Context, e *engine.Engine, call engine.Call, args ser
 		databases[db.Server] = append(databases[db.Server], name+":"+db.Engine)
 	}
 	for _, s := range servers {
-		list.Servers = append(list.Servers, serverEntry{s.Name, s.Host, s.Aliases, databases[s.Name], e.Connection(s.Name), rulesOf(s)})
+		inForce := rulesOf(s)
+		inForce.Confinement = confinementOf(e, s)
+		list.Servers = append(list.Servers, serverEntry{s.Name, s.Host, s.Aliases, databases[s.Name], e.Connection(s.Name), inForce})
 	}
 	list.Total = len(servers)
 	return list, nil
@@ -169,7 +182,8 @@ func (l *serverList) lines(folded bool) []byte {
 
 func (r rules) describe() string {
 	text := field("tier", r.Tier) + field("policy", r.Policy) + field("askBefore", r.AskBefore) +
-		field("tags", r.Tags...) + field("cwd", r.Cwd) + field("shell", r.Shell) + field("confine", r.Confine)
+		field("tags", r.Tags...) + field("cwd", r.Cwd) + field("shell", r.Shell) + field("confine", r.Confine) +
+		field("confinement", r.Confinement)
 	if r.Policy == "restricted" {
 		text += fmt.Sprintf("  allow=%q", r.Allow)
 	}
