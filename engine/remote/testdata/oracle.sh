@@ -7,6 +7,8 @@ done
 seq 5 >x
 echo 1 >pid
 mount -t sysfs -o ro sysfs /sys
+mount -t tmpfs none /mnt
+sed -i "s/pam_unix.so/& nodelay/" /etc/pam.d/common-auth
 echo ls | tee x.sh >deploy.sh
 for name in x a b; do gzip -k $name; done
 gzip -c app.log >/var/log/syslog.1.gz
