@@ -13,13 +13,13 @@ import (
 
 type dbArgs struct {
 	selection
-	Database  string `json:"database" help:"Name from servers; optional if only one"`
-	Action    string `json:"action" enum:"query schema dump" help:"Default: query, or schema without sql"`
+	Database  string `json:"database" help:"Optional if only one"`
+	Action    string `json:"action" enum:"query schema dump" help:"Default: query if sql, else schema"`
 	SQL       string `json:"sql" piped:"true" help:"One read-only statement"`
 	Cursor    string `json:"cursor" help:"From the last page"`
 	Local     string `json:"local" help:"Where a dump goes"`
-	Overwrite bool   `json:"overwrite" help:"Replace local"`
-	Sudo      bool   `json:"sudo" help:"As root"`
+	Overwrite bool   `json:"overwrite"`
+	Sudo      bool   `json:"sudo"`
 	format
 	purpose
 }
