@@ -88,9 +88,12 @@ var fileCases = map[string]func(box){
 		all, _ := b.back(args{"target": "o.log", "grep": "^(one|two|four)$"})
 		b.expect("round a long line", all, "one two four")
 
-		b.run(`dd of=s.log bs=1 seek=5000000000 count=0 2>/dev/null; (echo; seq 10000) >>s.log
+		b.run(`dd of=s.log bs=1 seek=5000000000 count=0 2>/dev/null; seq 100 >>s.log
 			head -c 70000 /dev/zero >z.log; seq 3 >>z.log`)
-		b.expect("5 GB", b.page(args{"target": "s.log"}).lines(), seq(9901, 1, 10000))
+		end := b.page(args{"target": "s.log"})
+		if b.expect("5 GB", end.lines(), seq(1, 1, 100)); strings.Contains(end.Reasons[0].Message, "could search") {
+			b.Error("it read on through the NULs")
+		}
 		b.expect("after NULs", b.page(args{"target": "z.log"}).lines(), "1 2 3")
 	},
 

@@ -54,7 +54,7 @@ func (r *Report) fit(render form) []byte {
 	share := func(size int) room { return room{size, max(4, size*total.lines/total.bytes)} }
 
 	anyCut := false
-	pretend := func(*output.Text) (string, string, error) {
+	var pretend keeper = func(*output.Text) (string, string, error) {
 		anyCut = true
 		id := strings.Repeat("o", output.IDLength)
 		return id, r.shownPath(id), nil

@@ -22,7 +22,8 @@ BEGIN {
 	unfinished = 0
 
 	# A line that the window cuts is left to the next one, unless it fills the widest.
-	if (back && NR == 1 && from > 0 && (position < to || !widest)) {
+	# After a long run of NULs, as below, a line begins whatever came before.
+	if (back && NR == 1 && from > 0 && (position < to || !widest) && match(substr(line, 1, 1025) "x", "[^\032]") <= 1024) {
 		edge = position
 		next
 	}

@@ -139,6 +139,8 @@ l_scan() {
 		l_scanned "$(l_read $l_low $l_high -v "end=$l_size" -v "live=$((${#1} == 1))" -v "widest=$((l_last || l_width == l_widest))")"
 		l_tally
 		[ $l_last = 0 ] || return
+		# Without grep the last line wanted only tells that there are more, and so does this.
+		[ $l_want -gt 1 ] || [ -n "$l_grep" ] || l_finish M
 		[ "$l_state" = wider ] || l_place=$l_edge
 		l_width=$((l_width < l_widest ? l_width * 4 : l_widest))
 	done
