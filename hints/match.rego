@@ -40,8 +40,7 @@ _holds("options", wanted) if {
 
 _holds("onlyOptions", wanted) if {
 	every option in input.command.options {
-		some form in [option[0], concat("=", option)]
-		form in wanted
+		_is_among(option, wanted)
 	}
 }
 
@@ -85,8 +84,10 @@ _holds("first", wanted) if input.command.first == wanted
 
 _holds("alone", wanted) if input.command.alone == wanted
 
+_holds("here", true) if _here
+
 # It runs on this host, as the account or as root, and nothing around it changes what it acts on.
-_holds("here", true) if {
+_here if {
 	every wrapper in input.command.via {
 		wrapper in {
 			"bash", "command", "dash", "env", "eval", "exec", "ionice", "nice", "nohup", "setsid", "sh", "stdbuf",
@@ -104,6 +105,10 @@ _holds("here", true) if {
 default _programs := []
 
 _programs := input.programs
+
+_is_among(option, wanted) if option[0] in wanted
+
+_is_among(option, wanted) if concat("=", option) in wanted
 
 _option_is(true, values) if values != []
 

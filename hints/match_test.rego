@@ -2,16 +2,15 @@ package postern.hints_test
 
 import data.postern.hints
 
-_command := {
-	"entry": "tail", "program": "tail", "options": [["-n", "5"]], "operands": ["app.log"],
-	"via": [], "via_options": [], "variables": [], "output": "shown",
-}
-
-_matches(when, arguments, command) := matches if {
-	matches := hints.matches with input as {
-		"tool": "exec", "effect": "read", "arguments": arguments,
-		"command": object.union(_command, command), "rule": {"when": when, "accepts": ["sudo"]},
-	}
+_input(when, arguments, command) := {
+	"tool": "exec", "effect": "read", "arguments": arguments, "rule": {"when": when, "accepts": ["sudo"]},
+	"command": object.union(
+		{
+			"entry": "tail", "program": "tail", "options": [["-n", "5"]], "operands": ["app.log"],
+			"via": [], "via_options": [], "variables": [], "output": "shown",
+		},
+		command,
+	),
 }
 
 test_every_condition_must_hold[name] if {
@@ -23,12 +22,12 @@ test_every_condition_must_hold[name] if {
 		"none that must not be": [{"notBeside": ["wait"]}, true],
 		"a condition that does not exist": [{"colour": true}, false],
 	}
-	_matches(when, [], {}) == want
+	hints.matches == want with input as _input(when, [], {})
 }
 
 test_no_argument_is_dropped if {
-	_matches({}, ["sudo"], {})
-	_matches({}, ["sudo", "stdin"], {}) == false
+	hints.matches with input as _input({}, ["sudo"], {})
+	not hints.matches with input as _input({}, ["sudo", "stdin"], {})
 }
 
 test_here_sees_through_harmless_wrappers_only[name] if {
@@ -38,5 +37,5 @@ test_here_sees_through_harmless_wrappers_only[name] if {
 		"another account": [{"via": ["sudo"], "via_options": ["sudo -u"]}, false],
 		"another daemon": [{"variables": ["DOCKER_HOST"]}, false],
 	}
-	_matches({"here": true}, [], command) == want
+	hints.matches == want with input as _input({"here": true}, [], command)
 }

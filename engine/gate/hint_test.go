@@ -124,6 +124,8 @@ func TestAHintIsJudgedAsTheCallThatItSuggests(t *testing.T) {
 	t.Parallel()
 	g := load(t, fleet+`servers: ops: {host: "100.64.1.1", policy: "restricted", allow: ["tool:logs compose web", "cd /srv/app"]}
 		servers: quiet: {host: "100.64.1.2", policy: "full", deny: ["tail ..."]}
+		servers: quiet2: {host: "100.64.1.3", policy: "full"}
+		servers: switch: {host: "100.64.1.4", shell: "none"}
 	`)
 	g.expectHints(t, "ops", exec("cd /srv/app && docker compose logs web"), `logs({"server":"ops","cwd":"/srv/app","kind":"compose","target":"web"})`)
 	g.expectHints(t, "ops", exec("cd /srv/other && docker compose logs web"), "")
@@ -131,6 +133,10 @@ func TestAHintIsJudgedAsTheCallThatItSuggests(t *testing.T) {
 	g.expectHints(t, "ro", exec("docker logs api; touch seen"), `logs({"server":"ro","kind":"container","target":"api"})`)
 	g.expectHints(t, "ro", exec("nohup make &"), "")
 	g.expectHints(t, "quiet", Request{Tool: "inspect", Command: "zcat /var/log/a.gz | grep x"}.AsCall(), "")
+
+	g.expectHints(t, "quiet2", exec("nohup make &"), `exec({"server":"quiet2","command":"make","detach":true})`)
+	g.expectHints(t, "quiet,quiet2", exec("nohup make &"), "")
+	g.expectHints(t, "switch", Request{Tool: "inspect", Command: "tail a.log"}.AsCall(), "")
 
 	// What passed for one command is not taken on trust for the next.
 	g.expectHints(t, "ro", Request{Tool: "inspect", Command: "tail a.log"}.AsCall(), `logs({"server":"ro","kind":"file","target":"a.log"})`)

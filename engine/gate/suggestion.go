@@ -69,6 +69,9 @@ func (s *suggestion) standsFor() string {
 // is still the better tool, but a read that has to be approved gains nothing.
 func (h *hearing) wouldPass(s *suggestion) (bool, error) {
 	call := s.asCall(h.call)
+	if call.needsShell() && slices.ContainsFunc(h.parties, func(p party) bool { return p.server.Shell == shell.DialectNone }) {
+		return false, nil
+	}
 	if !h.hasFactsOf(&call) || s.arguments["server"] != nil {
 		if s.rule.StandsFor != "" && call.Typed != nil {
 			call.Typed.StandsFor = s.standsFor()
@@ -102,7 +105,17 @@ func (h *hearing) passes(u use) (bool, error) {
 			h.parties[i].host.hintable.keep(tool, true)
 		}
 	}
-	return err == nil, err
+	if err != nil || !u.command.Detach || len(h.parties) == 1 {
+		return err == nil, err
+	}
+	// A change that must go a few servers at a time cannot be detached.
+	ruling, _, err := h.rule(raised)
+	return err == nil && ruling.Batch == 0, err
+}
+
+func (c *Call) needsShell() bool {
+	command := &c.Command
+	return c.Typed != nil || command.Cwd+command.Container != "" || command.Sudo || command.Detach || len(command.Env) > 0
 }
 
 // hearAnew fails for a call that is not valid, and so is no use as a hint.
