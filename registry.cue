@@ -12,6 +12,9 @@ schema.#Registry & {
 	// that postern starts in, unless that is your home or above it.
 	localRoots: ["~/deploys"]
 
+	// On these tiers a person approves with `postern approve`, and an MCP client's prompt does not count.
+	approveAtTerminal: ["bastion"]
+
 	// With nothing but a host, a server is read-only, and its port, user and key come from
 	// ssh_config.
 	servers: "db-1": {

@@ -254,7 +254,7 @@ func (f *fanOut) withheld(decision gate.Decision) result.Answer {
 	case reply == "" && decision.Verdict == gate.Ask:
 		answer.Note("all-or-none", "nothing ran, and nobody was asked, because another selected server denies this; leave that one out")
 	case reply != "" && c.ended:
-		id, err := f.fileRequest(slices.DeleteFunc(slices.Collect(maps.Keys(c.changed)), c.isWaiting))
+		id, err := f.fileRequest()
 		pointToOperator(&answer, reply, id, err)
 	}
 	return answer

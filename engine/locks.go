@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"postern/engine/registry"
 	"postern/engine/result"
 )
+
+const maxLockNotices = 5
 
 // locks reads the store each time, so that a lock holds at once in every process.
 func (e *Engine) locks() ([]gate.Lock, error) {
@@ -30,6 +33,23 @@ func (e *Engine) locks() ([]gate.Lock, error) {
 		}})
 	}
 	return locks, nil
+}
+
+// LockNotices tells of the locks on some servers, so that a caller can know before trying a change.
+func (e *Engine) LockNotices(servers []*registry.Server) (notices []string) {
+	locks, _ := e.locks() // if the store is broken, the first call that needs it says so
+	for _, lock := range locks {
+		var names []string
+		for _, server := range servers {
+			if lock.Covers(server) {
+				names = append(names, server.Name)
+			}
+		}
+		if len(names) > 0 {
+			notices = append(notices, fmt.Sprintf("the operator has locked changes on %.200s: %.200s", result.Ranges(names), cmp.Or(lock.Reason, "no reason given")))
+		}
+	}
+	return notices[:min(len(notices), maxLockNotices)]
 }
 
 // lockedOut gives the refusal of a change that has been locked since it was judged.

@@ -69,19 +69,18 @@ func (f *fanOut) leaveRequest(answers []result.Answer) {
 	defer c.mu.Unlock()
 	c.ended = true
 	var waiting []int
-	var done []string
 	for i, answer := range answers {
 		untouched := answer.Status == result.Skipped || answer.Status == result.Denied || answer.Status == result.Unreachable
 		if server := answer.Servers[0]; c.isWaiting(server) {
 			waiting = append(waiting, i)
-		} else if c.changed[server] && !untouched {
-			done = append(done, server)
+		} else if untouched {
+			delete(c.changed, server)
 		}
 	}
 	if len(waiting) == 0 {
 		return
 	}
-	id, err := f.fileRequest(done)
+	id, err := f.fileRequest()
 	for _, i := range waiting {
 		pointToOperator(&answers[i], c.stopped[answers[i].Servers[0]], id, err)
 	}
@@ -96,13 +95,14 @@ func pointToOperator(answer *result.Answer, reply approval.Reply, id string, err
 }
 
 // fileRequest asks for every step that has needed approval so far, since the repeated call comes to each again.
-func (f *fanOut) fileRequest(done []string) (id string, err error) {
+func (f *fanOut) fileRequest() (id string, err error) {
 	c := &f.consent
 	store, err := f.engine.auditStore()
 	if err != nil {
 		return "", err
 	}
 	question := f.question(c.steps)
+	done := slices.DeleteFunc(slices.Collect(maps.Keys(c.changed)), c.isWaiting)
 	question.Done = slices.SortedFunc(slices.Values(slices.Concat(c.done, done)), registry.CompareNames)
 	request := audit.Request{
 		ID: audit.NewID(), Binding: c.binding, Call: f.id, Caller: f.call.Caller, Tool: f.call.Tool, Summary: redact.String(f.summary()),

@@ -44,9 +44,7 @@ func (q Question) Prompt() string {
 	p.line("caller: %s", Visible(q.Caller))
 	p.step(q.Steps[0])
 	for _, name := range slices.Sorted(maps.Keys(q.Arguments)) {
-		// The step has the servers, and for shell text the command with its args in place.
-		shown := name == "server" || name == "tags" || q.Steps[0].Call.Typed == nil && (name == "command" || name == "args")
-		if !shown && name != "reason" {
+		if !q.Steps[0].shows(name) && name != "reason" {
 			p.argument(name, q.Arguments[name])
 		}
 	}
@@ -54,9 +52,6 @@ func (q Question) Prompt() string {
 	for _, step := range q.Steps[1:] {
 		p.line("and this further step:")
 		p.step(step)
-		if step.Call.Command.Sudo {
-			p.line("sudo: true")
-		}
 		p.reasons(step)
 	}
 	if len(q.Done) > 0 {
@@ -66,6 +61,19 @@ func (q Question) Prompt() string {
 		p.argument("the agent's own words, which postern has not checked", reason)
 	}
 	return strings.TrimSuffix(p.String(), "\n")
+}
+
+// shows reports whether the step's own lines have an argument of the call.
+func (s Step) shows(argument string) bool {
+	switch argument {
+	case "command", "args":
+		return s.Call.Typed == nil
+	case "sudo":
+		return s.Call.Command.Sudo
+	case "container":
+		return s.Call.Command.Container != ""
+	}
+	return argument == "server" || argument == "tags"
 }
 
 type prompt struct{ strings.Builder }
@@ -116,6 +124,13 @@ func (p *prompt) step(step Step) {
 		p.quote("command", step.Call.Command.Script)
 	} else {
 		p.quote("stands for", step.Call.Typed.StandsFor)
+	}
+	// A typed tool may take these from the registry rather than its arguments.
+	if container := step.Call.Command.Container; container != "" {
+		p.line("container: %s", Visible(container))
+	}
+	if step.Call.Command.Sudo {
+		p.line("sudo: true")
 	}
 }
 

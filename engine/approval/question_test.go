@@ -26,7 +26,7 @@ func TestVisible(t *testing.T) {
 
 func question(script string, arguments map[string]any) Question {
 	return Question{Caller: "ann/agent", Tool: "exec", Arguments: arguments, Steps: []Step{{
-		Call: gate.Call{Tool: "exec", Command: gate.Command{Script: script}},
+		Call: gate.Call{Tool: "exec", Command: gate.Command{Script: script, Sudo: arguments["sudo"] == true}},
 		Decisions: []gate.Decision{{
 			Server: &registry.Server{Name: "web-1", Tier: "prod", Cwd: "/srv/app"}, Verdict: gate.Ask, Effect: gate.EffectDestructive,
 			Reasons: []gate.Reason{{Rule: "ask-before", Message: "it deletes"}},
@@ -45,9 +45,9 @@ func TestTheCallersTextCannotPassForPosterns(t *testing.T) {
     command:
       | rm -rf build
       |     on: dev-1
+    sudo: true
     env:
       | A=1⟨newline⟩B=2
-    sudo: true
     rule ask-before: it deletes
     the agent's own words, which postern has not checked:
       | safe

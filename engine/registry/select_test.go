@@ -127,3 +127,15 @@ func TestOnly(t *testing.T) {
 		t.Error("an empty selector was taken")
 	}
 }
+
+func TestSelectsTakesPartsThatNameNothing(t *testing.T) {
+	server := &registry.Server{Name: "Web-2", Host: "100.64.0.2", Aliases: []string{"W2"}, Tags: []string{"eu"}}
+	for selector, want := range map[string]bool{
+		"": true, "gone,web-2": true, "web-*": true, "web-{1..3}": true, "w2": true, "tag:EU": true, "100.64.0.2": true,
+		"web-[!2]": false, "web": false, "tag:us": false, "100.64.0.20": false,
+	} {
+		if got := registry.Selects(selector)(server); got != want {
+			t.Errorf("%q: got %v", selector, got)
+		}
+	}
+}

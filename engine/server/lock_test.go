@@ -14,6 +14,7 @@ func TestALockStopsChangesButNotReadsOrStoppingAJob(t *testing.T) {
 	agent := s.plainAgent()
 	job := agent.One("exec", args{"server": "box", "command": "touch made; sleep 600", "detach": true}).Job
 	s.lock("tag:db")
+	s.says(agent.Call("servers", nil).Text, "locked changes on box: incident 7")
 	s.says(agent.Call("exec", count("box")).Text, "status=denied", "[postern] locked:", "incident 7")
 	s.says(agent.Call("exec", count("box,other")).Text, "status=denied", "all-or-none")
 	s.says(agent.Call("write", args{"server": "box", "path": "count", "content": "x"}).Text, "[postern] locked:")

@@ -119,7 +119,7 @@ func listServers(_ context.Context, e *engine.Engine, call engine.Call, args ser
 		inForce.Confinement = confinementOf(e, s)
 		list.Servers = append(list.Servers, serverEntry{s.Name, s.Host, s.Aliases, databases[s.Name], e.Connection(s.Name), inForce})
 	}
-	list.Total = len(servers)
+	list.Total, list.Notices = len(servers), append(list.Notices, e.LockNotices(servers)...)
 	return list, nil
 }
 
