@@ -110,7 +110,11 @@ func (f *fanOut) ruleWithGrants(ctx context.Context, call gate.Call, servers []*
 	}
 	granted := map[string]grant{}
 	call.Approved = map[string]gate.Route{}
-	for server, key := range (approval.Step{Call: call, Decisions: ruling.Decisions}).Grants() {
+	step := approval.Step{Call: call, Decisions: ruling.Decisions}
+	for server, key := range step.Grants() {
+		if _, own := c.grants[key]; !own && f.ruling != nil && step.Serves(c.steps[0], server) {
+			key = c.steps[0].Grants()[server]
+		}
 		if g, ok := c.grants[key]; ok {
 			granted[server], call.Approved[server] = g, g.route
 		}

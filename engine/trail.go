@@ -87,6 +87,11 @@ func (f *fanOut) decision(call gate.Call, limit int) *audit.Decision {
 	d.Judged = audit.Judged{Tool: call.Tool, Cwd: abridge(c.Cwd), Container: abridge(c.Container), Sudo: c.Sudo, PTY: c.PTY, Detach: c.Detach}
 	if call.Typed != nil {
 		d.Judged.Command, d.Judged.Words = abridge(call.Typed.StandsFor), abridgeList(call.Typed.Words)
+		for _, a := range call.Typed.Actions {
+			d.Judged.Actions = append(d.Judged.Actions, audit.Action{
+				Kind: a.Kind, Path: a.Path, PathKnown: a.PathKnown, Recursive: a.Recursive, Host: a.Host, Detail: a.Detail,
+			})
+		}
 	} else {
 		d.Judged.Command, d.Judged.Stdin, d.Judged.Env = abridge(c.Script), abridge(c.Stdin), abridgeList(c.Env)
 	}
@@ -108,7 +113,7 @@ func (f *fanOut) recordRuling(call gate.Call, ruling *gate.Ruling, granted map[s
 	d.Again = again
 	for _, decision := range ruling.Decisions {
 		verdict := audit.Verdict{
-			Server: decision.Server.Name, Verdict: decision.Verdict, Effect: decision.Effect, Rules: rules(reasons(decision.Reasons)),
+			Server: decision.Server.Name, Verdict: decision.Verdict, Effect: decision.Effect, Rules: decision.Rules(),
 		}
 		if g := granted[verdict.Server]; verdict.Verdict == gate.Allow {
 			verdict.Approval, verdict.Approver = g.id, g.approver

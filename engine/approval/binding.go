@@ -32,7 +32,7 @@ func (s Step) Digest() string {
 	command := s.Call.Command
 	if typed := s.Call.Typed; typed != nil {
 		command.Script, command.Stdin, command.Env = typed.StandsFor, "", nil
-		return digest(s.Call.Tool, command, typed.Words)
+		return digest(s.Call.Tool, command, typed.Words, typed.Actions)
 	}
 	return digest(s.Call.Tool, command)
 }
@@ -48,13 +48,25 @@ func (s Step) Grants() map[string]string {
 		if step == "" {
 			step = s.Digest()
 		}
-		var rules []string
-		for _, reason := range d.Reasons {
-			rules = append(rules, reason.Rule)
-		}
-		grants[d.Server.Name] = digest(step, d.Server.Name, rules)
+		grants[d.Server.Name] = digest(step, d.Server.Name, d.Rules())
 	}
 	return grants
+}
+
+// Serves reports whether the step, on a server, only looks at what a typed call acts on, and no rule asks about it
+// that did not ask about the call. The call's approval then covers it.
+func (s Step) Serves(call Step, server string) bool {
+	own, whole := s.on(server), call.on(server)
+	return s.Call.Typed != nil && call.Call.Typed != nil && slices.Equal(s.Call.Typed.Words, call.Call.Typed.Words) &&
+		own.Effect == gate.EffectRead && whole.Effect != gate.EffectRead && (call.Call.Command.Sudo || !s.Call.Command.Sudo) &&
+		!slices.ContainsFunc(own.Rules(), func(rule string) bool { return !slices.Contains(whole.Rules(), rule) })
+}
+
+func (s Step) on(server string) gate.Decision {
+	if i := slices.IndexFunc(s.Decisions, func(d gate.Decision) bool { return d.Server.Name == server }); i >= 0 {
+		return s.Decisions[i]
+	}
+	return gate.Decision{}
 }
 
 // Within reports whether approving another step would approve all of this one.

@@ -58,6 +58,26 @@ func TestTheCallersTextCannotPassForPosterns(t *testing.T) {
 	}
 }
 
+func TestOnlyALookAtTheSameTargetServesACall(t *testing.T) {
+	step := func(target, effect, rule string, sudo bool) Step {
+		s := question("x", map[string]any{"sudo": sudo}).Steps[0]
+		s.Call.Typed = &gate.Typed{Words: []string{"service", "restart", target}}
+		s.Decisions[0].Effect, s.Decisions[0].Reasons[0].Rule = effect, rule
+		return s
+	}
+	call := step("app", "change", "site", false)
+	if !step("app", "read", "site", false).Serves(call, "web-1") {
+		t.Error("a look at the target needs an approval of its own")
+	}
+	for i, other := range []Step{
+		step("db", "read", "site", false), step("app", "change", "site", false), step("app", "read", "key-material", false), step("app", "read", "site", true),
+	} {
+		if other.Serves(call, "web-1") {
+			t.Errorf("step %d is covered", i)
+		}
+	}
+}
+
 func TestBindingsAndGrantsTellNearMissesApart(t *testing.T) {
 	otherCaller := question("x", nil)
 	otherCaller.Caller = "bob/agent"

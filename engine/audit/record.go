@@ -68,6 +68,7 @@ type Judged struct {
 	Tool      string   `json:"tool"`
 	Command   string   `json:"command"`         // for a typed tool, the command that it stands for
 	Words     []string `json:"words,omitempty"` // of a typed tool
+	Actions   []Action `json:"actions,omitempty"`
 	Stdin     string   `json:"stdin,omitempty"`
 	Env       []string `json:"env,omitempty"`
 	Cwd       string   `json:"cwd,omitempty"`
@@ -75,6 +76,16 @@ type Judged struct {
 	Sudo      bool     `json:"sudo,omitempty"`
 	PTY       bool     `json:"pty,omitempty"`
 	Detach    bool     `json:"detach,omitempty"`
+}
+
+// Action is something that a typed tool does and its command does not show.
+type Action struct {
+	Kind      string `json:"kind"`
+	Path      string `json:"path,omitempty"`
+	PathKnown bool   `json:"path_known,omitempty"`
+	Recursive bool   `json:"recursive,omitempty"`
+	Host      string `json:"host,omitempty"`
+	Detail    string `json:"detail,omitempty"`
 }
 
 // Verdict is the policy's answer for one server.

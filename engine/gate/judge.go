@@ -43,6 +43,14 @@ type Decision struct {
 	Permit          *Permit
 }
 
+// Rules names the rule of each reason.
+func (d Decision) Rules() (names []string) {
+	for _, reason := range d.Reasons {
+		names = append(names, reason.Rule)
+	}
+	return names
+}
+
 // Judge decides a call for each server, without touching the network. An error is bad input or a fault in the
 // policy, and then nothing may run.
 func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server) (*Ruling, error) {

@@ -12,6 +12,7 @@ import (
 	"postern/engine/gate"
 	"postern/engine/registry"
 	"postern/engine/result"
+	"postern/engine/shell"
 )
 
 // What stands in for a verdict that the policy cannot give.
@@ -117,11 +118,7 @@ func (p Replayer) changes(ctx context.Context, r *audit.Record) (changes []Chang
 			note(v, invalid, []string{result.Shorten(err.Error())})
 			continue
 		}
-		var rules []string
-		for _, reason := range ruling.Decisions[i].Reasons {
-			rules = append(rules, reason.Rule)
-		}
-		note(v, ruling.Decisions[i].Verdict, rules)
+		note(v, ruling.Decisions[i].Verdict, ruling.Decisions[i].Rules())
 	}
 	return changes
 }
@@ -133,6 +130,11 @@ func callOf(r *audit.Record) gate.Call {
 	}}
 	if len(j.Words) > 0 {
 		call.Typed = &gate.Typed{Words: j.Words, StandsFor: j.Command, Contained: true}
+		for _, a := range j.Actions {
+			call.Typed.Actions = append(call.Typed.Actions, shell.Action{
+				Kind: a.Kind, Command: -1, Path: a.Path, PathKnown: a.PathKnown, Recursive: a.Recursive, Host: a.Host, Detail: a.Detail,
+			})
+		}
 	}
 	return call
 }

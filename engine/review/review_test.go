@@ -5,6 +5,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -55,10 +56,12 @@ func replay(t *testing.T, path string, records iter.Seq2[audit.Record, error]) (
 	return lines, count
 }
 
+const database = `databases: app: {server: "box", engine: "sqlite", path: "~/app.db"}`
+
 func TestReplayOfRealCalls(t *testing.T) {
 	t.Parallel()
 	host := testbed.Sim(t)
-	before := testbed.Registry(t, fmt.Sprintf("servers: {box: %s, old: %[1]s}", host.Entry(`policy: "full"`)))
+	before := testbed.Registry(t, fmt.Sprintf("servers: {box: %s, old: %[1]s}\n"+database, host.Entry(`policy: "full"`)))
 	agent := testagent.StartPrompting(t, engine.Options{Registry: before, StateDir: t.TempDir()}, testagent.OldRevision)
 	store, err := audit.Open(agent.StateDir)
 	must(t, err)
@@ -70,6 +73,8 @@ func TestReplayOfRealCalls(t *testing.T) {
 	agent.Call("exec", args{"server": "box", "command": "touch made", "env": []string{"API_TOKEN=hunter2-hunter2"}})
 	agent.Call("exec", args{"server": "box", "command": "cat >big", "stdin": strings.Repeat("x", 1<<20+1)})
 	agent.Call("exec", args{"server": "box", "command": "echo 'open"})
+	// Only the tool's own facts deny this, so a replay without them would allow it.
+	agent.Call("db", args{"database": "app", "sql": "select 1; select 2"})
 	must(t, store.Lock(audit.Lock{ID: "a"}, time.Now()))
 	agent.Call("exec", args{"server": "box", "command": "touch locked"})
 	must(t, agent.Close())
@@ -87,6 +92,12 @@ func TestReplayOfRealCalls(t *testing.T) {
 		"exec: allow -> deny (readonly) on box [inexact]",
 	}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAllThatIsJudgedIsRecorded(t *testing.T) {
+	if fields := reflect.TypeFor[gate.Typed]().NumField() + reflect.TypeFor[gate.Command]().NumField(); fields != 13 {
+		t.Errorf("a call now has %d fields; if the policy sees the new one, add it to audit.Judged and to replay", fields)
 	}
 }
 

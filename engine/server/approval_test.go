@@ -285,3 +285,19 @@ func TestALinkToKeyMaterialIsApprovedAsItsTarget(t *testing.T) {
 		s.says(agent.Converse("files", call, s.neverAsked).Text, "not really a key")
 	})
 }
+
+func TestTypedToolsCanBeApprovedAtTheTerminal(t *testing.T) {
+	s := newSite(t, oneBox)
+	agent := s.plainAgent()
+	job := args{"command": "touch made; sleep 600", "detach": true}
+	s.approve(s.waiting(agent.Call("exec", job), "cannot-ask"))
+	for tool, call := range map[string]args{
+		"job":   {"action": "stop", "id": agent.One("exec", job).Job},
+		"write": {"path": "conf", "content": "x"},
+	} {
+		s.approve(s.waiting(agent.Call(tool, call), "cannot-ask"))
+		if text := agent.Call(tool, call).Text; strings.Contains(text, "needs_approval") || strings.Contains(text, "denied") {
+			t.Errorf("%s, once approved:\n%s", tool, text)
+		}
+	}
+}

@@ -142,6 +142,24 @@ func TestMergeKeepsEverythingElse(t *testing.T) {
 	}
 }
 
+func TestTheAgentsShellIsKeptFromEverySubcommandAndTheState(t *testing.T) {
+	if err := connect(newHome(t), "claude-code", "codex", "cursor"); err != nil {
+		t.Fatal(err)
+	}
+	for path, lines := range map[string][]string{
+		".claude/settings.json":      {`"Bash(postern *)"`, `"Bash(/opt/postern *)"`, `state/postern/**)"`},
+		".codex/rules/postern.rules": {`pattern = [["postern", "/opt/postern"]],` + "\n" + `    decision = "forbidden"`},
+		".cursor/cli-config.json":    {`"Shell(postern)"`, `"Shell(/opt/postern)"`, `state/postern/**)"`},
+	} {
+		text := read(t, path)
+		for _, line := range lines {
+			if !strings.Contains(text[max(0, strings.Index(text, `"deny"`)):], line) {
+				t.Errorf("%s does not deny with %s:\n%s", path, line, text)
+			}
+		}
+	}
+}
+
 func TestMergeRefusesRatherThanDamages(t *testing.T) {
 	for _, test := range []struct{ path, text, want string }{
 		{".claude/settings.json", `{"token": hunter2}`, "not valid JSON at line 1"},
