@@ -32,15 +32,21 @@ _routes(server) := {"terminal"} if {
 # METADATA
 # description: Where a person may approve what still asks, or "none" if approval would let nothing run.
 # entrypoint: true
-route := "none" if {
-	_asking == []
-} else := "none" if {
-	"deny" in verdicts
-	not _only_reads
-} else := "terminal" if {
+default route := "none"
+
+route := "terminal" if {
+	not _futile
 	some server in _asking
 	not "client" in _routes(server)
-} else := "client"
+} else := "client" if {
+	not _futile
+	_asking != []
+}
+
+_futile if {
+	"deny" in verdicts
+	not _only_reads
+}
 
 _asking := [input.servers[i] | some i, "ask" in verdicts]
 

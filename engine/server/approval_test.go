@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -27,13 +28,13 @@ func TestOneAcceptCoversAFanOutOnce(t *testing.T) {
 		var prompts []string
 		call := args{"server": "web-*", "command": "cat >>count", "stdin": "ran\n", "env": []string{"A=b"}, "cwd": "~", "reason": "tidy up"}
 		s.says(agent.Converse("exec", call, always("accept", &prompts)).Text, "exit=0", "web-1,web-2")
-		if s.holds("count", "ran\nran\n"); len(prompts) != 1 {
+		if s.ran(2); len(prompts) != 1 {
 			s.Fatalf("%d prompts", len(prompts))
 		}
 		s.says(prompts[0], "on: web-1,web-2 (tier prod, effect change, in ~)", "| cat >>count", "stdin:\n      | ran", "| A=b", "rule ask-before", "agent's own words", "| tidy up")
 
 		s.waiting(agent.Converse("exec", call, always("cancel", &prompts)), "dismissed")
-		s.holds("count", "ran\nran\n")
+		s.ran(2)
 		var story []string
 		for r, err := range s.store.Records(s.Context(), audit.Filter{Server: "web-2", Skip: audit.KindOutcome}, 0) {
 			if s.must(err); r.Approval != nil {
@@ -105,7 +106,7 @@ func TestAnAcceptCountsOnlyForItsOwnOpenPrompt(t *testing.T) {
 	refused(count("box"), "made-up")
 	_, _, state := agent.Round("exec", count("box"), "", "")
 	refused(args{"server": "box", "command": "echo other >>count"}, state)
-	s.holds("count", "")
+	s.ran(0)
 	reply, _, _ := agent.Round("exec", count("box"), state, "accept")
 	s.says(reply.Text, "exit=0")
 	refused(count("box"), state)
@@ -113,7 +114,7 @@ func TestAnAcceptCountsOnlyForItsOwnOpenPrompt(t *testing.T) {
 	// A prompt that is still open does not hold up the end of the session.
 	agent.Round("exec", count("box"), "", "")
 	s.must(agent.Close())
-	s.holds("count", "ran\n")
+	s.ran(1)
 	if ids, _ := s.store.Waiting(time.Now()); len(ids) != 1 {
 		t.Errorf("the open call did not finish its records; requests: %v", ids)
 	}
@@ -139,7 +140,7 @@ func TestTheSDKsOwnClientCanApprove(t *testing.T) {
 	defer session.Close()
 	_, err = session.CallTool(t.Context(), &mcp.CallToolParams{Name: "exec", Arguments: count("box")})
 	s.must(err)
-	s.holds("count", "ran\n")
+	s.ran(1)
 }
 
 func TestWhatApprovalCannotHelpIsNeverAsked(t *testing.T) {
@@ -173,7 +174,7 @@ func TestAnEditWhileThePromptIsOpenVoidsTheAnswer(t *testing.T) {
 		return "accept"
 	})
 	s.says(reply.Text, "status=needs_approval", "approval-outdated", "Repeat the call")
-	if s.holds("count", ""); strings.Contains(reply.Text, "postern approve") {
+	if s.ran(0); strings.Contains(reply.Text, "postern approve") {
 		t.Errorf("a request under the old policy could never be used:\n%s", reply.Text)
 	}
 }
@@ -195,21 +196,21 @@ func TestTheOperatorsApprovalIsBoundAndUsedOnce(t *testing.T) {
 		maps.Copy(call, change)
 		s.waiting(agent.Call("exec", call), "cannot-ask")
 	}
-	s.holds("count", "")
+	s.ran(0)
 
 	var racing sync.WaitGroup
 	for _, other := range []*testagent.Agent{agent, s.plainAgent(), s.plainAgent()} {
 		racing.Go(func() { other.One("exec", count("box")) }) // with json, which need not match
 	}
 	racing.Wait()
-	s.holds("count", "ran\n")
+	s.ran(1)
 
 	s.approve(s.waiting(agent.Call("exec", count("box")), "cannot-ask"))
 	s.editRegistry()
 	request = s.waiting(agent.Call("exec", count("box")), "cannot-ask")
 	s.must(s.store.Answer(request, audit.Refused, "operator", time.Now()))
 	s.says(agent.Call("exec", count("box")).Text, "status=denied", "the operator refused")
-	s.holds("count", "ran\n")
+	s.ran(1)
 }
 
 func TestSomeCallsGoOnlyToTheTerminal(t *testing.T) {
@@ -217,7 +218,7 @@ func TestSomeCallsGoOnlyToTheTerminal(t *testing.T) {
 	agent := testagent.StartPrompting(t, s.options, testagent.OldRevision)
 	s.approve(s.waiting(agent.Converse("exec", count("box,dev"), s.neverAsked), "terminal"))
 	s.says(agent.Converse("exec", count("box,dev"), s.neverAsked).Text, "exit=0")
-	s.holds("count", "ran\nran\n")
+	s.ran(2)
 
 	long := args{"server": "dev", "command": "cat >notes", "stdin": strings.Repeat("line\n", 5000) + "the very end"}
 	request := s.waiting(agent.Converse("exec", long, s.neverAsked), "too-long")
@@ -239,7 +240,7 @@ func TestAFurtherStepIsAskedOnceAndRunsOnce(t *testing.T) {
 	eachRevision(t, twoDirs, func(s *site, agent *testagent.Agent) {
 		var prompts []string
 		s.says(agent.Converse("write", validated(s), always("accept", &prompts)).Text, "exit=0")
-		if s.holds("count", "ran\nran\n"); len(prompts) != 1 {
+		if s.ran(2); len(prompts) != 1 {
 			s.Fatalf("prompts: %q", prompts)
 		}
 		s.says(prompts[0], "content:\n      | new", "further step", "| rm -rf cache")
@@ -252,10 +253,10 @@ func TestTheOperatorsApprovalOfAStepCoversTheCallBeforeIt(t *testing.T) {
 	s.approve(s.waiting(agent.Call("write", call), "cannot-ask"))
 	request := s.waiting(agent.Call("write", call), "cannot-ask")
 	s.says(request.Prompt, "further step")
-	s.holds("count", "")
+	s.ran(0)
 	s.approve(request)
 	s.says(agent.Call("write", call).Text, "exit=0")
-	s.holds("count", "ran\nran\n")
+	s.ran(2)
 }
 
 func TestARepeatLeavesOutTheServersThatFinished(t *testing.T) {
@@ -266,10 +267,10 @@ func TestARepeatLeavesOutTheServersThatFinished(t *testing.T) {
 	if early := s.waiting(agent.Call("write", call), "cannot-ask"); early.ID != request.ID {
 		t.Errorf("an early repeat got request %s, want %s", early.ID, request.ID)
 	}
-	s.holds("count", "ran\n")
+	s.ran(1)
 	s.approve(request)
 	s.says(agent.Call("write", call).Text, "exit=0", "status=skipped on a\n[postern] already-run")
-	s.holds("count", "ran\nran\n")
+	s.ran(2)
 }
 
 func TestALinkToKeyMaterialIsApprovedAsItsTarget(t *testing.T) {
@@ -287,16 +288,19 @@ func TestALinkToKeyMaterialIsApprovedAsItsTarget(t *testing.T) {
 }
 
 func TestTypedToolsCanBeApprovedAtTheTerminal(t *testing.T) {
-	s := newSite(t, oneBox)
+	local := t.TempDir()
+	s := newSite(t, fmt.Sprintf("%s\nlocalRoots: [%q]", oneBox, local))
+	s.must(os.WriteFile(filepath.Join(local, "build"), []byte("x"), 0o600))
 	agent := s.plainAgent()
 	job := args{"command": "touch made; sleep 600", "detach": true}
 	s.approve(s.waiting(agent.Call("exec", job), "cannot-ask"))
 	for tool, call := range map[string]args{
-		"job":   {"action": "stop", "id": agent.One("exec", job).Job},
-		"write": {"path": "conf", "content": "x"},
+		"job":      {"action": "stop", "id": agent.One("exec", job).Job},
+		"write":    {"path": "conf", "content": "x"},
+		"transfer": {"direction": "up", "local": filepath.Join(local, "build"), "remote": "build"},
 	} {
 		s.approve(s.waiting(agent.Call(tool, call), "cannot-ask"))
-		if text := agent.Call(tool, call).Text; strings.Contains(text, "needs_approval") || strings.Contains(text, "denied") {
+		if text := agent.Call(tool, call).Text; !strings.HasPrefix(text, "exit=0") && !strings.HasPrefix(text, "status=ok") {
 			t.Errorf("%s, once approved:\n%s", tool, text)
 		}
 	}

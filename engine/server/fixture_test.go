@@ -68,11 +68,11 @@ func (s *site) read(name string) string {
 	return string(content)
 }
 
-// holds checks a file on the host. A missing one is empty.
-func (s *site) holds(name, want string) {
+// ran checks how many lines the commands have added to the host's file "count".
+func (s *site) ran(times int) {
 	s.Helper()
-	if got := s.read(name); got != want {
-		s.Errorf("%s holds %q, want %q", name, got, want)
+	if got := s.read("count"); got != strings.Repeat("ran\n", times) {
+		s.Errorf("count holds %q, want %d lines", got, times)
 	}
 }
 

@@ -20,7 +20,7 @@ func TestALockStopsChangesButNotReadsOrStoppingAJob(t *testing.T) {
 	s.says(agent.Call("write", args{"server": "box", "path": "count", "content": "x"}).Text, "[postern] locked:")
 	s.says(agent.Call("exec", args{"server": "box", "command": "uname"}).Text, "exit=0")
 	s.says(agent.Call("job", args{"action": "stop", "id": job}).Text, "status=ok", "confirmed gone")
-	s.holds("count", "")
+	s.ran(0)
 	s.says(agent.Call("exec", count("other")).Text, "exit=0")
 	s.unlock()
 	s.says(agent.Call("exec", count("box")).Text, "exit=0")
@@ -33,7 +33,7 @@ func TestALockStopsARollingChangeBeforeItsNextServer(t *testing.T) {
 	s.lock("")
 	s.must(os.WriteFile(s.path("go"), nil, 0o600))
 	s.says(wait().Text, "status=denied on b,c", "[postern] locked:", "exit=0")
-	s.holds("count", "ran\n")
+	s.ran(1)
 }
 
 func TestALockOutranksAnApproval(t *testing.T) {
@@ -52,7 +52,7 @@ func TestALockOutranksAnApproval(t *testing.T) {
 	s.approve(s.waiting(agent.Converse("exec", count("box"), func(string) string { return "cancel" }), "dismissed"))
 	s.lock("box")
 	s.says(agent.Converse("exec", count("box"), s.neverAsked).Text, "status=denied", "[postern] locked:")
-	s.holds("count", "")
+	s.ran(0)
 	s.unlock() // The lock did not use the approval up.
 	s.says(agent.Converse("exec", count("box"), s.neverAsked).Text, "exit=0")
 }
