@@ -73,7 +73,7 @@ hints:
       onlyOptions: &journal-options
         [-u, -n, -S, -U, -f, -e, -x, -l, -a, -q, -W, --no-pager, --utc, --system, -o=cat, -o=short, -o=short-iso, -o=short-precise]
       # journalctl also takes the count of -n as a word of its own.
-      notOperands: &matches ["*[!0-9]*"]
+      maxOperands: 1
       here: true
       output: [shown, filtered]
     call:
@@ -101,6 +101,7 @@ hints:
       - {command: journalctl -u app -p err}
       - {command: journalctl -u app -o json}
       - {command: journalctl -u app _PID=1}
+      - {command: journalctl -u app _PID=1 | tail}
       - {command: journalctl --user -u app}
       - {command: man journalctl}
 
@@ -111,7 +112,7 @@ hints:
       entry: [journalctl]
       options: {-u: false}
       onlyOptions: *journal-options
-      notOperands: *matches
+      maxOperands: 1
       here: true
       output: [shown, filtered]
     call: {kind: system, lines: *journal-lines, since: *journal-since, until: *journal-until, grep: *grep}

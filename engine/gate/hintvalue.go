@@ -90,10 +90,8 @@ func (s *subject) value(from hintValue) (any, presence) {
 	if from.Database != "" {
 		return s.fromDatabase(from.Database)
 	}
-	for _, choice := range from.FirstOf {
-		if value, found := s.value(choice); found != absent {
-			return value, found
-		}
+	if from.FirstOf != nil {
+		return s.firstOf(from.FirstOf)
 	}
 	text, found := s.text(from)
 	if found == present && from.like != nil && !from.like().MatchString(text) {
@@ -107,6 +105,19 @@ func (s *subject) value(from hintValue) (any, presence) {
 		return nil, unusable
 	}
 	return int(number), present
+}
+
+// firstOf looks at every choice, since one that cannot be passed on means that the command does something else.
+func (s *subject) firstOf(choices []hintValue) (first any, found presence) {
+	for _, choice := range slices.Backward(choices) {
+		switch value, has := s.value(choice); has {
+		case unusable:
+			return nil, unusable
+		case present:
+			first, found = value, present
+		}
+	}
+	return first, found
 }
 
 func (s *subject) text(from hintValue) (string, presence) {
@@ -128,7 +139,7 @@ func (s *subject) text(from hintValue) (string, presence) {
 		return ifAny(s.call.Recent.Job)
 	case from.Recent == "servers":
 		return ifAny(strings.Join(s.earlierAndNow(), ","))
-	case s.index < 0 || from.FirstOf != nil:
+	case s.index < 0:
 		return "", absent
 	case from.Text == "command":
 		return ifAny(s.spelling(s.index))
