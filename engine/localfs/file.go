@@ -29,6 +29,7 @@ type File struct {
 	overwrite  bool
 	alone      bool // Commit syncs the folder too
 
+	writing  sync.Mutex // the kernel takes one writer at a time too, but the others spin
 	flushing sync.Mutex
 	flushErr error // the system reports a failed write only once
 }
@@ -73,8 +74,13 @@ func (f *File) Write(p []byte) (int, error) {
 	return n, f.folder.explain(f.name, err)
 }
 
+// Reserve sets room aside where the system can, which makes writing out of order cheaper. All of it must be written.
+func (f *File) Reserve(size int64) { reserve(f.file, size) }
+
 // WriteAt may be called from several goroutines.
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	f.writing.Lock()
+	defer f.writing.Unlock()
 	n, err := f.file.WriteAt(p, offset)
 	return n, f.folder.explain(f.name, err)
 }

@@ -46,7 +46,7 @@ func runTransfer(ctx context.Context, e *engine.Engine, call engine.Call, args t
 	}
 	request, err := complete(transfer.Order{
 		Local: args.Local, Remote: args.Remote, Overwrite: args.Overwrite, Sudo: args.Sudo, JSON: args.JSON,
-		Space: space, Several: len(servers) > 1,
+		Space: space, Servers: servers,
 	}, args.request())
 	if err != nil {
 		return nil, err

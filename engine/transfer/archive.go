@@ -9,8 +9,9 @@ import (
 	"time"
 )
 
-// writeArchive writes the archive that host/up.sh describes. Large files go by their index in the entries.
-func (s *source) writeArchive(to, counter io.Writer, seal func() (string, error)) error {
+// writeArchive writes the archive that host/up.sh describes. Large files go by their index in the entries. The
+// contents of the others are also written to seen.
+func (s *source) writeArchive(to, seen io.Writer, seal func() (string, error)) error {
 	archive := tar.NewWriter(to)
 	var list strings.Builder
 	for i, e := range s.entries {
@@ -21,7 +22,7 @@ func (s *source) writeArchive(to, counter io.Writer, seal func() (string, error)
 		if e.isLarge() {
 			err = packText(archive, strconv.Itoa(i)+".name", "x"+e.name+".")
 		} else if err = archive.WriteHeader(e.header()); err == nil && e.mode.IsRegular() {
-			err = e.read(io.MultiWriter(archive, counter), 0, e.size)
+			err = e.read(io.MultiWriter(archive, seen), 0, e.size)
 		}
 		if err != nil {
 			return err

@@ -41,7 +41,7 @@ func Download(order Order, request engine.Request) (engine.Request, error) {
 	if slices.Contains([]string{".", "..", "/", "~"}, d.name) {
 		d.name = "files"
 	}
-	if _, err := d.destination("server", false); err != nil {
+	if _, err := d.destination(order.Servers[0].Name, false); err != nil {
 		return request, err
 	}
 	return hostpath.Action{
@@ -64,7 +64,7 @@ func (d downloader) destination(server string, isFile bool) (*localfs.Place, err
 	switch {
 	case d.Local == "":
 		folder = localfs.DownloadFolder(server)
-	case d.Several:
+	case len(d.Servers) > 1:
 		folder = filepath.Join(d.Local, localfs.ServerFolder(server))
 	case !meansInto(d.Local):
 		place, err := d.Space.Target(d.Local)

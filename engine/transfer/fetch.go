@@ -54,6 +54,7 @@ func (r *receiving) fetch(ctx context.Context, e *listed) error {
 		return err
 	}
 	defer file.Discard()
+	file.Reserve(e.size)
 	defer keepFlushing(file)()
 
 	var theirs string

@@ -107,16 +107,18 @@ func (r *receiving) locate(e *listed) error {
 
 // settleFolders makes the new names durable, and gives new folders their modes and times.
 func (r *receiving) settleFolders() error {
-	if top := r.entries[0]; !top.mode.IsDir() {
-		folder, _, err := top.place.Parent()
-		if err != nil {
-			return err
-		}
-		defer folder.Close()
-		return folder.Sync()
-	}
 	var group errgroup.Group
 	group.SetLimit(commitsAtOnce)
+	if top := r.entries[0]; !top.mode.IsDir() || !top.existed {
+		group.Go(func() error {
+			folder, _, err := top.place.Parent()
+			if err != nil {
+				return err
+			}
+			defer folder.Close()
+			return folder.Sync()
+		})
+	}
 	for _, e := range r.entries {
 		if !e.mode.IsDir() || e.settled {
 			continue

@@ -36,10 +36,10 @@ func readSource(place *localfs.Place) (*source, error) {
 		return nil, fmt.Errorf("the local path %q is not a regular file; name a file or a folder", place.Path())
 	}
 	s := &source{}
-	return s, s.add("", place, info)
+	return s, s.add("", place, info, place.Open)
 }
 
-func (s *source) add(name string, place *localfs.Place, info fs.FileInfo) error {
+func (s *source) add(name string, place *localfs.Place, info fs.FileInfo, open func() (*os.File, error)) error {
 	if len(s.entries)+len(s.leftOut) >= mostEntries {
 		return fmt.Errorf("the local folder holds over %d entries; upload an archive of it, or its folders one by one", mostEntries)
 	}
@@ -58,7 +58,7 @@ func (s *source) add(name string, place *localfs.Place, info fs.FileInfo) error 
 			return nil
 		}
 	case info.Mode().IsRegular():
-		file, err := place.Open() // which tells now of a key or an unreadable file
+		file, err := open() // which tells now of a key or an unreadable file
 		if err != nil {
 			return err
 		}
@@ -78,15 +78,15 @@ func (s *source) addChildren(parent *entry) error {
 	if err != nil {
 		return err
 	}
+	defer folder.Close()
 	names, err := folder.Names()
-	folder.Close()
 	if err != nil {
 		return err
 	}
 	for _, step := range names {
 		place, info, err := parent.place.Child(step)
 		if err == nil && info != nil {
-			err = s.add(parent.name+"/"+step, place, info)
+			err = s.add(parent.name+"/"+step, place, info, func() (*os.File, error) { return folder.Open(step) })
 		}
 		if why := whyRefused(err); why != "" {
 			s.leftOut = append(s.leftOut, omission{parent.name + "/" + step, why})
@@ -114,25 +114,25 @@ func (e *entry) read(to io.Writer, offset, length int64) error {
 	return nil
 }
 
-// seal reads every file once more, and returns the line by which the host verifies them.
-func (s *source) seal(ctx context.Context, programs ...string) (string, error) {
-	sums, writers := []checksum{}, []io.Writer{watchful{ctx}}
-	for _, program := range programs {
-		sum := newChecksum(program)
-		sums, writers = append(sums, sum), append(writers, sum)
-	}
-	for _, e := range s.entries {
-		if e.mode.IsRegular() {
-			if err := e.read(io.MultiWriter(writers...), 0, e.size); err != nil {
-				return "", err
-			}
-		}
-	}
+// seal is the line by which the host verifies the files, given the checksums of them all in order.
+func (s *source) seal(sums ...checksum) string {
 	line := strconv.Itoa(len(s.entries))
 	for _, sum := range sums {
 		line += " " + sum.String()
 	}
-	return line + "\n", nil
+	return line + "\n"
+}
+
+// readAll copies every file, in order.
+func (s *source) readAll(to io.Writer) error {
+	for _, e := range s.entries {
+		if e.mode.IsRegular() {
+			if err := e.read(to, 0, e.size); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // watchful ends a copy when its context does.

@@ -50,6 +50,7 @@ var errLeadEnded = errors.New("the upload has ended")
 
 // stream sends an upload of any size. After a fault on this side the input simply ends, and the host tidies up.
 func (s *sending) stream(ctx context.Context) result.Answer {
+	s.meter.total.Store(s.source.bytes)
 	c := &crew{sending: s, pieces: s.source.pieces()}
 	c.feeding, c.abort = context.WithCancelCause(ctx)
 	helping, dismiss := context.WithCancel(ctx)
@@ -125,7 +126,9 @@ func (c *crew) lead(ended <-chan struct{}, to io.Writer) error {
 		if err := checkProgram(program); err != nil {
 			return "", err
 		}
-		return c.source.seal(c.feeding, program)
+		sum := newChecksum(program)
+		err := c.source.readAll(io.MultiWriter(watchful{c.feeding}, sum))
+		return c.source.seal(sum), err
 	})
 	go seal() //nolint:errcheck // the archive asks again
 

@@ -2,7 +2,7 @@
 //
 // It needs only a shell there (host/*.sh), so it works the same without SFTP and under sudo. Small files share a tar
 // stream. A large one is spread over several channels, since each carries only one window per round trip. Every file
-// is checked against a second reading of its source before it gets its name.
+// is checked against its source's checksum before it gets its name.
 package transfer
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	"postern/engine/hostpath"
 	"postern/engine/localfs"
+	"postern/engine/registry"
 	"postern/engine/shell"
 )
 
@@ -35,7 +36,7 @@ type Order struct {
 	Overwrite, Sudo bool
 	JSON            bool // report in fields rather than text
 	Space           *localfs.Space
-	Several         bool // more than one server is selected
+	Servers         []*registry.Server // those selected
 }
 
 //go:embed host/*.sh

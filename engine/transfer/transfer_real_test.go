@@ -66,19 +66,19 @@ func TestRealOpenSSH(t *testing.T) {
 		w.must(syscall.Mount("small", small, "tmpfs", 0, "size=10m"))
 		defer syscall.Unmount(small, syscall.MNT_DETACH) //nolint:errcheck // the folder's removal would tell
 		w.put(small+"/f", "old", 0o644)
-		// The disk fills up only once the download is under way.
-		slow := newWorld(t, host.Via(testbed.NewRelay(t, host.Port, 100*time.Millisecond)), dev, "")
-		w.must(syscall.Mount(small, slow.local, "", syscall.MS_BIND, ""))
-		defer syscall.Unmount(slow.local, syscall.MNT_DETACH) //nolint:errcheck // likewise
-		_, reply := slow.Begin("transfer", order("down", "f", "/srv/t/big", "overwrite"))
-		testagent.Eventually(t, "the download begins", func() bool { return strings.Contains(names(small), ".postern-part-") })
-		_ = os.WriteFile(small+"/filler", []byte(noise(10<<20)), 0o600) // as much as fits
-		if text := reply().Text; !strings.Contains(text, "no space left") {
-			t.Error(text)
+		// The disk fills up after the check for room: each small file takes a whole page.
+		host.Root(t, "mkdir /srv/t/many; cd /srv/t/many; for i in $(seq 40); do echo new >$i; done")
+		w.put(small+"/many/40", "old", 0o644)
+		w.put(small+"/filler", noise(10<<20-20*os.Getpagesize()), 0o644)
+		w.expect(order("down", "small/many", "/srv/t/many", "overwrite"), "exit=1", "no space left")
+		for _, name := range strings.Fields(names(small + "/many")) {
+			if got, _ := os.ReadFile(small + "/many/" + name); strings.HasPrefix(name, ".") || string(got) != "new\n" && string(got) != "old" {
+				t.Errorf("%s holds %q", name, got)
+			}
 		}
 		w.expect(order("down", "small/f", "/srv/t/big", "overwrite"), "exit=1", "make room")
 		w.holds(small+"/f", "old")
-		w.lists(small, "f", "filler")
+		w.lists(small, "f", "filler", "many")
 	})
 
 	program, content := testagent.Build(t), noise(48<<20)

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -95,7 +96,6 @@ func (u uploader) perform(ctx context.Context, visit *engine.Visit, remote strin
 		return refusal
 	}
 	s := &sending{uploader: u, visit: visit, id: rand.Text(), replies: replies{ready: make(chan struct{})}}
-	s.meter.total.Store(u.source.bytes)
 	send := s.stream
 	if u.source.bytes+int64(len(u.source.entries))<<10 <= inlineBytes {
 		send = s.inline
@@ -159,8 +159,11 @@ type sending struct {
 }
 
 func (s *sending) inline(ctx context.Context) result.Answer {
-	input := bytes.NewBufferString("lead " + s.id + "\narchive\n")
-	err := s.source.writeArchive(input, &s.meter, func() (string, error) { return s.source.seal(ctx, cksum, md5sum) })
+	var input strings.Builder
+	input.WriteString("lead " + s.id + "\narchive\n")
+	// Asking which program the host has would cost a round trip.
+	crc, md5 := newChecksum(cksum), newChecksum(md5sum)
+	err := s.source.writeArchive(&input, io.MultiWriter(crc, md5), func() (string, error) { return s.source.seal(crc, md5), nil })
 	if err != nil {
 		return failure(s.visit, err)
 	}
