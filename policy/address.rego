@@ -31,6 +31,16 @@ deny contains {"rule": "allowed-networks", "message": $"{_unknown} is in {_netwo
 	input.hop.addr == ""
 }
 
+# A network must not stand in for a server, whose own policy would be bypassed.
+deny contains {"rule": "registered-server", "message": $"{_subject} is the server {owner}. {_by_name}"} if {
+	owner := input.hop.owners[0]
+}
+
+deny contains {"rule": "registered-server", "message": $"{_untold} {server}, whose address it cannot find. {_pin}"} if {
+	input.hop.owners == []
+	server := input.hop.unplaced[0]
+}
+
 _tailnet_only if {
 	input.require_tailnet
 	not input.allow_non_tailnet
@@ -57,5 +67,11 @@ _networks := $"allowedNetworks ({concat(", ", input.allowed_networks)})"
 _name_it := "Give its address in place of the name."
 
 _admit := "The operator can admit it with `allowNonTailnet: true` in the server's registry entry."
+
+_by_name := "A network's policy never applies to a registered server; select it by name."
+
+_untold := $"postern cannot tell whether {_subject} is the server"
+
+_pin := "The operator can mend DNS or ssh_config, or give that server's address in place of its name."
 
 _widen := "The operator can add its network to that list in the registry."

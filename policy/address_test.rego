@@ -10,6 +10,8 @@ test_hops[name] if {
 		"a tailnet name that leads outside": [{"name": "a.ts.net", "addr": "192.0.2.1"}, {}, {"require-tailnet"}],
 		"a tailnet name at a proxy": [{"name": "a.ts.net", "via": "proxy"}, {}, set()],
 		"another name at a proxy": [{"via": "proxy"}, {}, {"require-tailnet"}],
+		"a server's address": [{"addr": "100.64.0.1", "owners": ["db"]}, {}, {"registered-server"}],
+		"perhaps a server's": [{"addr": "100.64.0.1", "unplaced": ["db"]}, {}, {"registered-server"}],
 		"outside the networks": [{"addr": "100.65.0.1"}, {"allowed_networks": ["100.64.0.0/16"]}, {"allowed-networks"}],
 	}
 	given := object.union_n([_defaults, settings, {"hop": hop}])
@@ -19,5 +21,5 @@ test_hops[name] if {
 
 _defaults := {
 	"require_tailnet": true, "allow_non_tailnet": false, "allowed_networks": [],
-	"hop": {"name": "box", "addr": "", "via": ""},
+	"hop": {"name": "box", "addr": "", "via": "", "owners": [], "unplaced": []},
 }

@@ -74,6 +74,9 @@ type Hop struct {
 	Addr   netip.Addr       // invalid when a bastion or proxy resolves Name
 	Port   int
 	Via    string // "", "jump" or "proxy"
+
+	// For an address in a network: the registered servers that are there, and those whose address is not known.
+	Owners, Unplaced []string
 }
 
 // address is the hop's address in the one form that networks contain, if it can be known.
@@ -113,7 +116,9 @@ func (g *Gate) judgeAddress(ctx context.Context, hop Hop) (objections, error) {
 	answer, err := s.ask(g.rules.address, object(
 		flag("require_tailnet", g.registry.RequireTailnet), flag("allow_non_tailnet", hop.Server.AllowNonTailnet),
 		texts("allowed_networks", g.registry.AllowedNetworks),
-		has("hop", object(text("name", hop.Name), text("addr", addr), text("via", hop.Via))),
+		has("hop", object(
+			text("name", hop.Name), text("addr", addr), text("via", hop.Via), texts("owners", hop.Owners), texts("unplaced", hop.Unplaced),
+		)),
 	))
 	if err != nil {
 		return objections{}, err

@@ -124,8 +124,8 @@ func (r *recorder) LookupNetIP(_ context.Context, _, host string) (addrs []netip
 	for _, addr := range r.names[host] {
 		addrs = append(addrs, netip.MustParseAddr(addr))
 	}
-	if addrs == nil {
-		err = errors.New("no such host")
+	if _, answered := r.names[host]; addrs == nil {
+		err = &net.DNSError{Name: host, Err: "no such host", IsNotFound: answered}
 	}
 	return addrs, err
 }

@@ -41,6 +41,7 @@ type Pool struct {
 	knownHosts knownHosts
 	keyFiles   fileCache[*keyFile]
 	throttles  throttles
+	census     census
 
 	ctx  context.Context // ends with Close, and with it every attempt
 	stop context.CancelCauseFunc
@@ -79,7 +80,16 @@ func (p *Pool) Get(ctx context.Context, permit *gate.Permit) (*Conn, error) {
 	if permit == nil || permit.Server() == nil {
 		return nil, ErrNoPermit
 	}
+	return reportingStalls(ctx, func() (*Conn, error) { return p.get(ctx, permit) })
+}
+
+func (p *Pool) get(ctx context.Context, permit *gate.Permit) (*Conn, error) {
 	server := permit.Server()
+	if server.InNetwork {
+		if err := p.admitInNetwork(ctx, permit); err != nil {
+			return nil, err
+		}
+	}
 	key := poolKey{server: server.Name, settings: settingsOf(permit.Registry(), server)}
 	for {
 		conn, dialled, err := p.share(ctx, permit, key, nil, func(a *attempt) (*Conn, error) {

@@ -99,7 +99,10 @@ type planner struct {
 
 // plan takes a permit because `ssh -G` may run commands and look up names.
 func (p *Pool) plan(ctx context.Context, permit *gate.Permit) (*route, error) {
-	reg, server := permit.Registry(), permit.Server()
+	return p.planTo(ctx, permit.Registry(), permit.Server())
+}
+
+func (p *Pool) planTo(ctx context.Context, reg *registry.Registry, server *registry.Server) (*route, error) {
 	r := &route{settings: settingsOf(reg, server), jumpHosts: map[string]settings{}, configChecked: time.Now()}
 	var err error
 	if r.configRevision, err = p.config.Revision(reg.SSHConfig); err == nil {

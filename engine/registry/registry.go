@@ -77,6 +77,8 @@ type Server struct {
 	Shell        string  `json:"shell"`   // "bash", "sh" or "none"
 	Confine      string  `json:"confine"` // "auto", "require" or "off"
 	SudoPassword *Secret `json:"sudoPassword"`
+
+	InNetwork bool `json:"-"` // it is not registered, but was made for an address in a network
 }
 
 // Network lets an agent name any address in a range. Such an address is treated as a server with

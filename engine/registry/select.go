@@ -150,16 +150,20 @@ func (r *Registry) addMatches(pattern string, selected map[string]*Server) error
 	return fmt.Errorf("no server's name matches %s. %s", datafile.Quote(pattern), r.choices())
 }
 
-// byHost indexes every server, including those that Only left out.
-func (r *Registry) byHost() map[string][]*Server {
+// Registered returns every server, including those that Only left out, in no order.
+func (r *Registry) Registered() []*Server {
 	all := maps.Clone(r.Servers)
 	for _, server := range r.known {
 		if all[server.Name] == nil {
 			all[server.Name] = server
 		}
 	}
+	return slices.Collect(maps.Values(all))
+}
+
+func (r *Registry) byHost() map[string][]*Server {
 	hosts := map[string][]*Server{}
-	for _, server := range all {
+	for _, server := range r.Registered() {
 		hosts[hostKey(server.Host)] = append(hosts[hostKey(server.Host)], server)
 	}
 	return hosts
@@ -186,7 +190,7 @@ func (r *Registry) atHost(host string, registered []*Server) (*Server, error) {
 	}
 	if network := r.networkOf(address); network != nil && len(registered) == 0 {
 		server := network.Server
-		server.Name, server.Host = address.String(), address.String()
+		server.Name, server.Host, server.InNetwork = address.String(), address.String(), true
 		return &server, nil
 	}
 	return nil, fmt.Errorf("%s is not the address of a server or within a network that may be used; the operator can add it to the registry. %s", address, r.choices())
