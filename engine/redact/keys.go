@@ -9,6 +9,8 @@ const (
 	privateKey = "private-key"
 	// shortestBody is longer than any word in a key's headers.
 	shortestBody = 28
+	// longestKeyLine allows for a log's prefix before a line of a key.
+	longestKeyLine = 512
 	// headerLines may stand between a key's first line and its body.
 	headerLines = 4
 )
@@ -17,7 +19,13 @@ func keyKeywords() []keyword {
 	return []keyword{
 		{"private key-----", (*scan).findKey},
 		{"private key block-----", (*scan).findKey},
-		{"private-lines:", func(s *scan, _, end int) { s.maskBody(s.body(end)) }}, // PuTTY
+		{"private-lines:", (*scan).findPuTTYKey},
+	}
+}
+
+func (s *scan) findPuTTYKey(start, end int) {
+	if start >= s.keyEnd && isDigit(s.at(end+1)) {
+		s.maskBody(s.body(end))
 	}
 }
 
@@ -107,6 +115,8 @@ func (s *scan) keyLine(from int) (line span, next int, closed bool) {
 	for i := from; i < len(s.text); i++ {
 		switch b := s.text[i]; {
 		case b == '\n', b == ' ' && i-s.back(i, isBase64Byte) >= shortestBody:
+			return span{start: from, end: i}, i + 1, false
+		case i-from > longestKeyLine && b == ' ': // this is prose, and looking further for each mention would be quadratic
 			return span{start: from, end: i}, i + 1, false
 		case b == '\\' && s.at(i+1) == 'n':
 			return span{start: from, end: i}, i + 2, false

@@ -53,6 +53,10 @@ func samples() []string {
 		"id «AKIA" + "IOSFODNN7EXAMPLE», «ghp_" + noise(36) + "». «glpat-" + noise(26) + "» (tskey «tskey-auth-" + noise(30) + "»)\n",
 		"«xoxb-" + "1234567890-1234567890-" + noise(24) + "» «sk_live_" + noise(24) + "» «eyJ" + noise(30) + ".eyJ" + noise(41) + "." + noise(43) + "»\n",
 		"sudo said «correct horse $taple» twice: «correct horse $taple»",
+		"JWT_SECRET_PROD=«abcdef1234»\nSTRIPE_KEY=\"«abcdef1234567890»\"\nDB_PASSWORD2=«hunter2hunter»\nSMTP_PW=«abc123xyz»\n",
+		`{"auths":{"r":{"auth": "«dXNlcjpwYXNzd29yZA==»"}}} _auth=«dXNlcjpwYXNzd29yZA==» auth: required`,
+		"postgres://app:«Ab3/x+Y/z=»@db/app http://host:8080/users/a@b\n<password>«two words»</password>\n",
+		"Private-Lines: 2\n«" + noise(64) + "»\n«" + noise(32) + "»\n",
 		"before\n" + key + "after\n",
 		secretLines(string(pem.EncodeToMemory(openssh))),
 		strings.ReplaceAll(key, "\n", "\r\n"),
@@ -70,6 +74,7 @@ func samples() []string {
 		"PWD=/srv\nOLDPWD=/\npasswd: files systemd\n/etc/passwd:root:x:0:0\n%sudo ALL=NOPASSWD: ALL\nPasswordAuthentication no\n",
 		"Failed password for root from 10.0.0.1\nerror: invalid token: expired\nAccess denied (using password: YES)\n",
 		"password: ${DB_PASSWORD}\nsecret: false\nPASSWORD_FILE=/run/secrets/db\nprivate_key: /etc/ssl/a.key\nmax_token=100\npassword=\nkey: value\n",
+		"AUTH <username> <password>.\nGPG_KEY=A035C8C19219BA82\nSECRET_NAME=db-creds-v2\nTOKEN_TTL=3600seconds\nPASSWORD_MIN_LENGTH=8\nSORT_KEY=name\n",
 		"proxy_pass http://app;\npass=12 fail=0\nif password == other:\nmysql --password --host db\npassword=[REDACTED:password]\n",
 	}
 }

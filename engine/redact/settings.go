@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"encoding/base64"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,10 @@ func settingKeywords() []keyword {
 	for _, ending := range strings.Fields("pass passwd password passphrase pwd psk secret token key key_base key-data auth") {
 		list = append(list, keyword{ending, (*scan).findSetting})
 	}
+	for _, part := range strings.Fields("pass secret token _key _pw _auth") {
+		list = append(list, keyword{part, (*scan).findVariable})
+	}
+	list = append(list, keyword{"auth", (*scan).findEncodedLogin})
 	return list
 }
 
@@ -52,7 +57,6 @@ const (
 	afterColon
 	afterSpace // only a quoted value counts
 	afterFlag
-	inElement
 )
 
 func (s *scan) findSetting(start, end int) {
@@ -75,7 +79,10 @@ func (s *scan) findSetting(start, end int) {
 	case b == ':' && s.at(next+1) != ':' && before != '/' && string(name) != "passwd": // not a file's or a program's name
 		next, how = next+1, afterColon
 	case b == '>' && before == '<':
-		next, how = next+1, inElement
+		if end := s.skip(next, func(b byte) bool { return b != '<' && b != '\n' }); s.at(end+1) == '/' && end > next+1 && secretKind(name) != "" {
+			s.addValue(next+1, end, secretKind(name))
+		}
+		return
 	case b == ',' && quotedName && s.at(nameStart-2) == '(': // define('DB_PASSWORD', '...')
 		next, how = next+1, afterSpace
 	case next > end && !quotedName && (bytes.HasPrefix(name, []byte("--")) && s.at(next) != '-' ||
@@ -98,6 +105,59 @@ func (s *scan) findSetting(start, end int) {
 		s.findConfigValue(value, kind)
 	} else {
 		s.findValue(value, kind, how)
+	}
+}
+
+// findVariable takes an environment variable whose name only suggests a secret, such as JWT_SECRET_PROD or
+// STRIPE_KEY, if its value looks like one too.
+func (s *scan) findVariable(start, end int) {
+	const shortest, longestSuffix = 8, 40
+	inName := func(b byte) bool { return isUpper(b) || isDigit(b) || b == '_' }
+	for limit := end + longestSuffix; end < limit && inName(s.at(end)); {
+		end++
+	}
+	if s.at(end) != '=' || start < s.settled {
+		return
+	}
+	name := s.text[s.back(end, inName):end]
+	words := strings.FieldsFunc(string(name), func(r rune) bool { return !isUpper(byte(r)) })
+	if len(words) == 0 || secretKind(name) != "" || !suggestsSecret(words) {
+		return
+	}
+	from := end + 1
+	if isQuote(s.at(from)) {
+		from++
+	}
+	value := s.text[from:s.skip(from, func(b byte) bool { return b > ' ' && !isQuote(b) && b != '\\' })]
+	s.settled = from + len(value)
+	if len(value) >= shortest && slices.ContainsFunc(value, isDigit) && slices.ContainsFunc(value, isLetter) && !bytes.Contains(value, []byte("://")) {
+		s.addValue(from, from+len(value), "secret")
+	}
+}
+
+func suggestsSecret(words []string) bool {
+	among := func(list string) func(string) bool {
+		return func(word string) bool { return strings.Contains(" "+list+" ", " "+word+" ") }
+	}
+	describes := among("PUBLIC PUB GPG CACHE ID NAME FILE PATH DIR URL ARN HOST USER TYPE VERSION ALGORITHM ENCRYPTION METHOD TTL")
+	return !slices.ContainsFunc(words, describes) &&
+		(slices.ContainsFunc(words, among("PASSWORD PASSWD PASS SECRET TOKEN")) || among("KEY PW AUTH")(words[len(words)-1]))
+}
+
+// findEncodedLogin masks the base64 of user:password that Docker and npm keep under the name auth.
+func (s *scan) findEncodedLogin(_, end int) {
+	from := s.skip(end, func(b byte) bool { return isQuote(b) || isBlank(b) || b == ':' || b == '=' || b == '\\' })
+	if !bytes.ContainsAny(s.text[end:from], ":=") || from < s.settled {
+		return
+	}
+	const longest = 4096
+	value := s.text[from:min(from+longest, len(s.text))]
+	if n := slices.IndexFunc(value, func(b byte) bool { return !isBase64Byte(b) }); n >= 0 {
+		value = value[:n]
+	}
+	login, err := base64.StdEncoding.AppendDecode(nil, value)
+	if err == nil && bytes.IndexByte(login, ':') > 0 && !slices.ContainsFunc(login, func(b byte) bool { return b < ' ' || b > '~' }) {
+		s.add(from, from+len(value), "password")
 	}
 }
 
@@ -143,7 +203,7 @@ func (s *scan) findValue(start int, kind string, how style) {
 	}
 	inQuery := bytes.ContainsRune([]byte("?&;"), rune(s.at(s.back(s.back(start, func(b byte) bool { return b == '=' }), isNameByte)-1)))
 	end := s.skip(start, func(b byte) bool {
-		return b > ' ' && !isQuote(b) && (how != inElement || b != '<') && (!inQuery || b != '&' && b != ';')
+		return b > ' ' && !isQuote(b) && (!inQuery || b != '&' && b != ';')
 	})
 	value := bytes.TrimRight(s.text[start:end], `,;)}\`)
 	// In a sentence, "token: expired" sets nothing.
@@ -192,6 +252,13 @@ func isReference(value []byte) bool {
 // findURLPassword masks what lies between "://user:" and the host's "@".
 func (s *scan) findURLPassword(_, start int) {
 	end := s.skip(start, func(b byte) bool { return b > ' ' && b != '/' && !isQuote(b) })
+	// A generated password often has a slash in it, which nobody escapes. What follows the colon is then no port.
+	if _, port, ok := bytes.Cut(s.text[start:end], []byte(":")); ok && s.at(end) == '/' && s.at(start) != '[' && len(port) > 0 &&
+		isBase64Byte(port[0]) && slices.ContainsFunc(port, isLetter) && !bytes.Contains(s.text[start:end], []byte("@")) {
+		if further := s.skip(end, isBase64Byte); s.at(further) == '@' {
+			end = further + 1
+		}
+	}
 	authority := s.text[start:end]
 	colon, at := bytes.IndexByte(authority, ':'), bytes.LastIndexByte(authority, '@')
 	if colon >= 0 && colon+1 < at && !bytes.ContainsAny(authority[:colon], "?#,[") && !isReference(authority[colon+1:at]) {
