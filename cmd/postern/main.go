@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"postern/engine/server"
 )
 
 // globals holds the flags that every subcommand takes.
@@ -23,14 +25,20 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// statusMisuse is the status of any other error.
-const statusMisuse = 2
+const (
+	// statusMisuse is the status of any other error.
+	statusMisuse = 2
+	// These are what a shell reports after SIGINT and SIGPIPE.
+	statusInterrupted exitStatus = 130
+	statusUnread      exitStatus = 141
+)
 
 func main() { os.Exit(run()) }
 
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the hosts
 
 	err := rootCommand().ExecuteContext(ctx)
 	if err == nil {
@@ -48,28 +56,21 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "postern",
 		Short:         "Let AI agents operate a fleet over SSH, under your policy",
+		Version:       server.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().StringVar(&g.registry, "registry", "",
 		"registry `file` (default $POSTERN_REGISTRY, then postern/registry.cue in your config folder)")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if cmd.Flags().Lookup("args") != nil {
+			err = fmt.Errorf("%w; if it belongs to the remote command, put -- before that command", err)
+		}
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		serveCommand(g),
-		demoCommand(),
-		initCommand(g),
-		vetCommand(g),
-		importCommand(g),
-		doctorCommand(g),
-		checkCommand(g),
-		policyCommand(g),
-		approveCommand(),
-		lockCommand(g),
-		unlockCommand(),
-		auditCommand(),
-	)
-	root.AddCommand(toolCommands(g)...)
+	addGroup(root, "Set up", demoCommand(), initCommand(g), importCommand(g), vetCommand(g), doctorCommand(g), serveCommand(g))
+	addGroup(root, "Work on servers, with the tools that agents get", toolCommands(g)...)
+	addGroup(root, "Keep control", checkCommand(g), policyCommand(g), approveCommand(), lockCommand(g), unlockCommand(), auditCommand())
+	tidyHelp(root)
 	return root
 }

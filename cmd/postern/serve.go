@@ -26,8 +26,6 @@ func serveCommand(g *globals) *cobra.Command {
 			// Nothing that a library prints may reach the protocol stream.
 			protocol := os.Stdout
 			os.Stdout = os.Stderr
-			// A client that vanishes must not kill us before commands are stopped.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 			e, err := g.engine(options)
 			if err != nil {
@@ -49,6 +47,8 @@ func (g *globals) engine(options engine.Options) (e *engine.Engine, err error) {
 	if options.StateDir, err = registry.StateDir(); err != nil {
 		return nil, err
 	}
+	// A reader that vanishes must not kill us before commands are stopped and their outcomes recorded.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	options.Log = logger()
 	return engine.New(options), nil
 }

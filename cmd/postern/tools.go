@@ -2,13 +2,17 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"postern/engine"
@@ -22,28 +26,50 @@ func toolCommands(g *globals) (commands []*cobra.Command) {
 		cmd := &cobra.Command{
 			Use:     tool.Usage(),
 			Short:   tool.Title,
-			Long:    tool.Description,
+			Long:    wrap(tool.Description),
 			Example: "  " + tool.Example,
 			RunE:    func(cmd *cobra.Command, words []string) error { return runTool(g, tool, cmd, words) },
 		}
 		for _, param := range tool.Params {
-			switch help := strings.Join(append([]string{param.Help}, param.Enum...), " | "); param.Type {
-			case tools.Boolean:
-				cmd.Flags().Bool(param.Flag(), false, help)
-			case tools.List:
-				cmd.Flags().StringArray(param.Flag(), nil, help+" (one `item` a flag)")
-			case tools.String:
-				if param.Piped {
-					help += " (- reads it from stdin)"
-				}
-				cmd.Flags().String(param.Flag(), "", help)
-			default:
-				cmd.Flags().String(param.Flag(), "", help+" (a `number`)")
-			}
+			addFlag(cmd, param)
 		}
 		commands = append(commands, cmd)
 	}
 	return commands
+}
+
+func addFlag(cmd *cobra.Command, param tools.Param) {
+	help := param.Help
+	switch {
+	case len(param.Enum) > 0:
+		help = strings.TrimSuffix("One of "+strings.Join(param.Enum, ", ")+". "+help, ". ")
+	case param.Piped:
+		help += " (- reads it from stdin)"
+	}
+	switch param.Type {
+	case tools.Boolean:
+		cmd.Flags().Bool(param.Flag(), false, help)
+	case tools.List:
+		cmd.Flags().StringArray(param.Flag(), nil, help+" (repeat for each `item`)")
+	case tools.String:
+		cmd.Flags().String(param.Flag(), "", help)
+	default:
+		cmd.Flags().String(param.Flag(), "", help+" (a `number`)")
+	}
+}
+
+// checkedWriter remembers the first failure, so that lost output is never a success.
+type checkedWriter struct {
+	to  io.Writer
+	err atomic.Pointer[error]
+}
+
+func (w *checkedWriter) Write(data []byte) (int, error) {
+	n, err := w.to.Write(data)
+	if err != nil {
+		w.err.CompareAndSwap(nil, &err)
+	}
+	return n, err
 }
 
 func runTool(g *globals, tool tools.Tool, cmd *cobra.Command, words []string) error {
@@ -62,8 +88,9 @@ func runTool(g *globals, tool tools.Tool, cmd *cobra.Command, words []string) er
 
 	watched := term.IsTerminal(int(os.Stderr.Fd()))
 	call := engine.Call{Caller: engine.LocalCaller("cli"), Unbounded: true}
+	stdout := &checkedWriter{to: os.Stdout}
 	if !values.WantsJSON() {
-		call.Stdout, call.Stderr = os.Stdout, os.Stderr
+		call.Stdout, call.Stderr = stdout, os.Stderr
 	}
 	bar := &progressBar{terminal: os.Stderr}
 	if watched && tool.Metered {
@@ -78,17 +105,37 @@ func runTool(g *globals, tool tools.Tool, cmd *cobra.Command, words []string) er
 	report, isReport := answer.(*result.Report)
 	switch {
 	case values.WantsJSON():
-		fmt.Printf("%s\n", answer.JSON())
+		fmt.Fprintf(stdout, "%s\n", answer.JSON())
 	case !isReport || !report.Streamed:
-		fmt.Println(answer.Text())
+		fmt.Fprintln(stdout, answer.Text())
+	case stdout.err.Load() != nil && report.Answers[0].Status == result.TimedOut: // a read that was stopped for that reason
 	case watched && len(report.Hints) > 0 || report.HasRemarks():
 		// In a script, a command that simply ran prints just what ssh would.
 		fmt.Fprint(os.Stderr, report.Statuses())
 	}
-	if isReport && report.ExitStatus() != 0 {
+	switch failure := stdout.err.Load(); {
+	case failure != nil && errors.Is(*failure, syscall.EPIPE):
+		return statusUnread
+	case failure != nil:
+		return fmt.Errorf("the call was made, but its output is incomplete: %w", *failure)
+	case isReport && report.ExitStatus() != 0 && cmd.Context().Err() != nil:
+		return statusInterrupted
+	case isReport && report.ExitStatus() != 0:
 		return exitStatus(report.ExitStatus())
 	}
 	return nil
+}
+
+// flagAmongWords names a flag of the tool's that no "--" sets apart, as in `exec web-1 docker compose up --detach`.
+func flagAmongWords(cmd *cobra.Command) (name string) {
+	if cmd.ArgsLenAtDash() < 0 {
+		cmd.Flags().Visit(func(flag *pflag.Flag) {
+			if !slices.Contains([]string{"registry", "server", "tags", "args"}, flag.Name) {
+				name = flag.Name
+			}
+		})
+	}
+	return name
 }
 
 // toolValues reads a call's arguments from the flags and the other words.
@@ -108,6 +155,10 @@ func toolValues(tool tools.Tool, cmd *cobra.Command, words []string) (tools.Valu
 	}
 	if len(words) > 0 {
 		return nil, fmt.Errorf("unexpected argument %q", words[0])
+	}
+
+	if flag := flagAmongWords(cmd); flag != "" && given["args"] != nil {
+		return nil, fmt.Errorf("--%s could be postern's or the remote command's; put postern's flags first, then --, then the command", flag)
 	}
 
 	exact := map[string]string{}

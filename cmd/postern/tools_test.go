@@ -41,6 +41,8 @@ func TestToolsAsSubcommands(t *testing.T) {
 		{args: []string{"inspect", "--tags", "web", "--", "echo", "hi"}, stdout: "~on a,b (2 servers)\nstdout:\nhi\n"},
 		{args: []string{"inspect", "a", "--json", "--", "false"}, stdout: `~"status":"failed","exit_code":1`, status: 1},
 		{args: []string{"exec", "ro", "--", "touch", "made"}, stderr: "~status=denied", status: 126},
+		{args: []string{"exec", "a", "echo", "up", "--detach"}, stderr: "~--detach could be postern's or the remote command's", status: 2},
+		{args: []string{"exec", "a", "ls", "-l"}, stderr: "~put -- before", status: 2},
 		{args: []string{"exec", "nope", "--", "true"}, stderr: "~nope", status: 2},
 		{args: []string{"write", "a", "f", "--content", "-"}, stdin: "\xff\r\n", stdout: "~+\xff\r\n", stderr: "~created f"},
 		{args: []string{"write", "a", "f", "--content", "-"}, stderr: "~pass empty", status: 2},
@@ -66,6 +68,53 @@ func TestToolsAsSubcommands(t *testing.T) {
 		if cmd.ProcessState.ExitCode() != c.status || !matches(stdout.String(), c.stdout) || !matches(rest, c.stderr) {
 			t.Errorf("%q: status %d, stdout %q, stderr %q", c.args, cmd.ProcessState.ExitCode(), &stdout, &stderr)
 		}
+	}
+}
+
+func TestACommandLineCallThatIsCutShort(t *testing.T) {
+	t.Parallel()
+	const chatter = "until test -e go; do echo line; sleep 0.02; done"
+	for name, c := range map[string]struct {
+		command   string
+		interrupt bool // rather than close the pipe
+		status    int
+		stderr    string
+	}{
+		"Ctrl-C":                {chatter, true, 130, "confirmed gone"},
+		"a read nobody reads":   {chatter, false, 141, ""},
+		"a change nobody reads": {chatter + "; touch finished", false, 141, "status=running job="},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			host := testbed.Sim(t)
+			registry := testbed.Registry(t, "servers: box: "+host.Entry(`policy: "full"`))
+			cmd := testagent.Command(program(t), registry, t.TempDir(), "exec", "box", "--", c.command)
+			var stderr bytes.Buffer
+			cmd.Stderr = &stderr
+			stdout, _ := cmd.StdoutPipe()
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			if _, _ = stdout.Read(make([]byte, 1)); c.interrupt {
+				_ = cmd.Process.Signal(os.Interrupt)
+			} else {
+				stdout.Close()
+			}
+			_ = cmd.Wait()
+			_, said, _ := strings.Cut(stderr.String(), "\n") // after the host key's line
+			if cmd.ProcessState.ExitCode() != c.status || !strings.Contains(said, c.stderr) || c.stderr == "" && said != "" {
+				t.Errorf("%v, saying %q", cmd.ProcessState, said)
+			}
+			if err := os.WriteFile(filepath.Join(host.Sim.Home, "go"), nil, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if strings.Contains(c.command, "touch") {
+				testagent.Eventually(t, "the change finishes", func() bool {
+					_, err := os.Stat(filepath.Join(host.Sim.Home, "finished"))
+					return err == nil
+				})
+			}
+		})
 	}
 }
 

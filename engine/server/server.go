@@ -20,7 +20,7 @@ const maxCalls = 256
 
 // New returns an MCP server for the given tools.
 func New(e *engine.Engine, offered []tools.Tool, log *slog.Logger) *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "postern", Version: version()}, &mcp.ServerOptions{
+	server := mcp.NewServer(&mcp.Implementation{Name: "postern", Version: Version()}, &mcp.ServerOptions{
 		Instructions: tools.Instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
@@ -37,8 +37,8 @@ func New(e *engine.Engine, offered []tools.Tool, log *slog.Logger) *mcp.Server {
 	return server
 }
 
-// version is the module's version, as the Go tool recorded it.
-func version() string {
+// Version is the module's version, as the Go tool recorded it.
+func Version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
