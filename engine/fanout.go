@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"postern/engine/gate"
+	"postern/engine/link"
 	"postern/engine/registry"
+	"postern/engine/remote"
 	"postern/engine/result"
 )
 
@@ -57,33 +59,37 @@ func (f *fanOut) run(ctx context.Context) []result.Answer {
 	if f.ruling.Batch > 0 {
 		batchSize = f.ruling.Batch
 	}
-	slots := make(chan struct{}, f.config.registry.Limits.Concurrency)
+	slots := make(chan struct{}, f.concurrency())
 	for batch := range slices.Chunk(permitted, batchSize) {
 		var running sync.WaitGroup
 		// Whether a server in a rolling batch runs must not depend on how soon its neighbour failed.
 		failedBefore := f.failed(0)
 		for n, i := range batch {
-			slots <- struct{}{}
+			turn := takeTurn(slots)
 			if f.ruling.Batch == 0 {
 				failedBefore = f.failed(0)
 			}
 			permit := f.ruling.Decisions[i].Permit
 			if reason, stop := f.whyStop(ctx, failedBefore); stop {
 				answers[i] = withoutOutput(permit.Server(), result.Skipped, reason)
-				<-slots
+				turn.end()
 				continue
 			}
 			if refusal, locked := f.lockedOut(ctx, permit); locked {
 				answers[i] = refusal
-				<-slots
+				turn.end()
 				continue
 			}
 			work := func() {
+				ctx := ctx
+				if len(batch) > cap(slots) {
+					ctx = link.WithStaller(ctx, turn)
+				}
 				if answers[i] = f.visit(ctx, permit); answers[i].Status != result.OK && answers[i].Status != result.Running {
 					f.failed(1)
 				}
 				f.progress.finished()
-				<-slots
+				turn.end()
 			}
 			if n == len(batch)-1 {
 				work() // spares the usual call, to one server, a goroutine
@@ -94,6 +100,14 @@ func (f *fanOut) run(ctx context.Context) []result.Answer {
 		running.Wait()
 	}
 	return answers
+}
+
+// concurrency is how many servers may be at work. Waiting for a job is no work, and in turns it would outlast the call.
+func (f *fanOut) concurrency() int {
+	if query := f.request.Follows; query != nil && query.Action == remote.WaitJob {
+		return len(f.ruling.Decisions)
+	}
+	return f.config.registry.Limits.Concurrency
 }
 
 // failed adds to the count of servers that have failed, and returns it.

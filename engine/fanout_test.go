@@ -98,3 +98,55 @@ func TestACallIsCappedAtMaxHosts(t *testing.T) {
 		t.Errorf("%d connections, want none", n)
 	}
 }
+
+func TestDeadHostsHoldUpNoOthersAndAreShownOnce(t *testing.T) {
+	t.Parallel()
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer silent.Close()
+	mute := testbed.Sim(t)
+	mute.Port = silent.Addr().(*net.TCPAddr).Port
+	more := "limits: {concurrency: 2, connectSeconds: 40}"
+	for i := 1; i <= 4; i++ {
+		more += fmt.Sprintf("\nservers: \"dead-%d\": %s", i, mute.Entry(dev))
+	}
+	host, agent := fleet(t, 2, dev, more)
+
+	_, wait := agent.Begin("exec", args{"server": "*", "command": "touch ran-$n", "timeout": 35})
+	testagent.Eventually(t, "the live servers run while the dead ones are still being dialled", func() bool {
+		ran, _ := filepath.Glob(filepath.Join(host.Sim.Home, "ran-*"))
+		return len(ran) == 2
+	})
+	silent.Close()
+	mentions(t, wait().Text, "on web-1,web-2 (2 servers)")
+	mentions(t, agent.Call("inspect", args{"server": "*", "command": "true"}).Text, "on dead-{1..4} (4 servers)", "that is for dead-1;")
+}
+
+func TestACancellationStartsNoQueuedServer(t *testing.T) {
+	t.Parallel()
+	host, agent := fleet(t, 3, dev, "limits: concurrency: 1")
+	ran := func() string {
+		text, _ := os.ReadFile(filepath.Join(host.Sim.Home, "ran"))
+		return string(text)
+	}
+	id, wait := agent.Begin("exec", args{"server": "*", "command": "echo $n >>ran; sleep 600"})
+	testagent.Eventually(t, "the first server starts", func() bool { return ran() != "" })
+	agent.Notify("notifications/cancelled", args{"requestId": id})
+	if mentions(t, wait().Text, "status=skipped on web-2,web-3"); ran() != "1\n" {
+		t.Errorf("it ran on %q", ran())
+	}
+}
+
+func TestWaitingForAJobTakesNoTurns(t *testing.T) {
+	t.Parallel()
+	host, agent := fleet(t, 3, dev, shortCalls+"limits: {concurrency: 1, maxHosts: 3}\nservers: other: "+testbed.Sim(t).Entry(""))
+	id := agent.One("exec", args{"server": "web-*", "command": "until test -e go; do sleep 0.05; done", "detach": true}).Job
+	defer release(t, host)
+	if got, want := summary(agent.JSON("job", args{"id": id})), []string{"running web-{1..3}"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	mentions(t, agent.Call("job", args{"id": id, "server": []string{"other"}}).Text, "not here, but on web-{1..3}")
+	mentions(t, agent.Call("job", nil).Text, "give server or tags")
+}

@@ -84,6 +84,11 @@ func (t *recentTable) note(call gate.Call, answers []result.Answer, hints []gate
 	for _, hint := range hints {
 		caller.hinted[hint.Rule] = hinted{caller.hinted[hint.Rule].times + 1, caller.count}
 	}
+	for i, earlier := range caller.calls {
+		if earlier.job != "" && slices.ContainsFunc(answers, func(a result.Answer) bool { return a.Job == earlier.job && a.Exited() }) {
+			caller.calls[i].job = ""
+		}
+	}
 	if call.Typed != nil || len(answers) > recentServers {
 		return
 	}

@@ -45,4 +45,8 @@ func TestHostAfterHostIsPointedToOneCall(t *testing.T) {
 
 	job := agent.One("exec", args{"server": "a", "command": "touch made", "detach": true}).Job
 	mentions(t, agent.Call("inspect", args{"server": "a", "command": "sleep 0; ls"}).Text, `job({"server":"a","action":"wait","id":"`+job+`"})`)
+	agent.One("job", args{"id": job})
+	if text := agent.Call("inspect", args{"server": "a", "command": "sleep 0; ls"}).Text; strings.Contains(text, job) {
+		t.Errorf("pointed to a job that was seen to end:\n%s", text)
+	}
 }

@@ -28,6 +28,7 @@ var (
 	errTimeout  = errors.New("timeout")
 	errLongRead = errors.New("long read")
 	errStopped  = errors.New("stopped")
+	errUnread   = errors.New("unread")
 )
 
 // task is the work of one visit. It runs apart from its call, so that the call can
@@ -77,14 +78,24 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, job *remote.Job
 		stdout: f.capture(), stderr: f.capture(), done: make(chan struct{}),
 	}
 	ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
-	limit, cause := f.request.Timeout, errTimeout
-	if limit == 0 && f.request.Perform == nil && permit.Effect() == gate.EffectRead && !f.call.Unbounded {
+	// A plain command's timeout is kept by its job, which knows when the command starts.
+	limit, cause := time.Duration(0), errTimeout
+	if f.request.Perform != nil {
+		limit = f.request.Timeout
+	} else if f.request.Timeout == 0 && permit.Effect() == gate.EffectRead && !f.call.Unbounded {
 		limit, cause = longestRead, errLongRead
 	}
 
 	stdout, stderr := f.progress.watch(t.stdout), f.progress.watch(t.stderr)
 	if f.streams() {
-		stdout, stderr = f.call.Stdout, f.call.Stderr
+		unread := func() {
+			if permit.Effect() == gate.EffectRead {
+				t.cancel(errUnread)
+			} else if f.request.Perform == nil {
+				job.Leave()
+			}
+		}
+		stdout, stderr = pipe{f.call.Stdout, unread}, pipe{f.call.Stderr, unread}
 	}
 	screen := newScreen(f.config.registry, stdout, stderr)
 	v := &Visit{Stdout: screen.stdout, Stderr: screen.stderr, fan: f, permit: permit}
@@ -94,7 +105,8 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, job *remote.Job
 		if limit > 0 {
 			defer time.AfterFunc(limit, func() { t.cancel(cause) }).Stop()
 		}
-		if t.answer = f.perform(ctx, v, job); f.request.Perform == nil {
+		t.answer = f.perform(ctx, v, job)
+		if unfinished := t.answer.Status == result.Running || t.answer.Status == result.Lost; unfinished && f.request.Perform == nil {
 			screen.pause(&t.answer)
 		} else {
 			screen.finish(&t.answer)
@@ -105,6 +117,19 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, job *remote.Job
 		t.answer.Duration, t.answer.Terminal = time.Since(t.started), permit.Command().PTY
 	}()
 	return t
+}
+
+// pipe passes output to a caller who may stop reading, as `head` does.
+type pipe struct {
+	to     io.Writer
+	unread func()
+}
+
+func (p pipe) Write(data []byte) (int, error) {
+	if _, err := p.to.Write(data); err != nil {
+		p.unread()
+	}
+	return len(data), nil
 }
 
 func (f *fanOut) perform(ctx context.Context, v *Visit, job *remote.Job) (answer result.Answer) {
@@ -167,6 +192,8 @@ func (f *fanOut) interruption(ctx context.Context) (rule, cause string) {
 	switch err := context.Cause(ctx); {
 	case errors.Is(err, errLongRead):
 		return "long-read", fmt.Sprintf("a read without a timeout ends after %v", longestRead)
+	case errors.Is(err, errUnread):
+		return "unread", "its output could not be written"
 	case errors.Is(err, errStopped):
 		return "stopped", "the job was stopped"
 	case errors.Is(err, errTimeout) || err == nil && f.request.Timeout > 0: // the host keeps the time too

@@ -59,7 +59,16 @@ func (e *Entry) setConfinement(c *Confinement) {
 }
 
 // JSON renders the report as an Envelope.
-func (r *Report) JSON() []byte { return r.fit(renderJSON) }
+// It names every server, so where the names alone would nearly fill the limit, the limit gives way and not the output.
+func (r *Report) JSON() []byte {
+	names := 0
+	for _, answer := range r.Answers {
+		names += len(Encode(answer.Servers))
+	}
+	total := r.Limit.room()
+	total.bytes = max(total.bytes, names+total.bytes/4)
+	return r.fit(renderJSON, total)
+}
 
 // ErrorJSON is the Envelope of a call that could not be judged.
 func ErrorJSON(message string) []byte {

@@ -43,14 +43,14 @@ type layout struct {
 	shown  int
 	stream room
 	keep   keeper
+	trial  bool // it is only measured, so what it would store need not be written
 }
 
 // form renders a report in a layout.
 type form func(*Report, layout) []byte
 
 // fit renders with the most answers that fit, and then the most of each.
-func (r *Report) fit(render form) []byte {
-	total := r.Limit.room()
+func (r *Report) fit(render form, total room) []byte {
 	share := func(size int) room { return room{size, max(4, size*total.lines/total.bytes)} }
 
 	anyCut := false
@@ -59,23 +59,23 @@ func (r *Report) fit(render form) []byte {
 		id := strings.Repeat("o", output.IDLength)
 		return id, r.shownPath(id), nil
 	}
-	if whole := render(r, layout{len(r.Answers), total, pretend}); !anyCut && total.holds(whole) {
+	if whole := render(r, layout{len(r.Answers), total, pretend, true}); !anyCut && total.holds(whole) {
 		return whole
 	}
 
-	tooMany := func(n int) bool { return !total.holds(render(r, layout{n, share(leastBytes), pretend})) }
+	tooMany := func(n int) bool { return !total.holds(render(r, layout{n, share(leastBytes), pretend, true})) }
 	shown := len(r.Answers)
 	if tooMany(shown) {
 		shown = max(1, sort.Search(shown, func(n int) bool { return tooMany(n + 1) }))
 	}
 	const step = 32
 	steps := sort.Search(total.bytes/step, func(n int) bool {
-		return !total.holds(render(r, layout{shown, share((n + 1) * step), pretend}))
+		return !total.holds(render(r, layout{shown, share((n + 1) * step), pretend, true}))
 	})
 	return render(r, layout{shown, share(max(steps*step, leastBytes)), func(text *output.Text) (string, string, error) {
 		id, _, err := text.Keep()
 		return id, r.shownPath(id), err
-	}})
+	}, false})
 }
 
 func (r *Report) shownPath(id string) string {
@@ -99,7 +99,9 @@ func (r *Report) storeUnshown(l layout) (groups []unshown, id, where string) {
 	}
 	var all bytes.Buffer
 	for _, answer := range r.Answers[l.shown:] {
-		answer.writeText(&all, room{int(r.Limit), int(r.Limit)}, l.keep)
+		if !l.trial {
+			answer.writeText(&all, room{int(r.Limit), int(r.Limit)}, l.keep)
+		}
 		if len(groups) == 0 || groups[len(groups)-1].status != answer.Status {
 			groups = append(groups, unshown{status: answer.Status})
 		}

@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"postern/engine/output"
@@ -132,6 +134,11 @@ func Merge(answers []Answer) []Answer {
 			merged = append(merged, answer)
 			continue
 		}
+		if len(merged[i].Reasons) == len(answer.Reasons) && !slices.Equal(merged[i].Reasons, answer.Reasons) {
+			merged[i].Reasons = append(slices.Clip(merged[i].Reasons), Reason{
+				"alike", "that is for " + merged[i].Servers[0] + "; the others differ only in name and address",
+			})
+		}
 		merged[i].Servers = append(merged[i].Servers, answer.Servers...)
 		merged[i].Duration = max(merged[i].Duration, answer.Duration)
 		answer.Stdout.Discard()
@@ -150,10 +157,32 @@ func (a *Answer) facts() [][2]string {
 	return [][2]string{{"signal", a.Signal}, {"verdict", a.Verdict}, {"effect", a.Effect}, {"approval", a.Approval}, {"job", a.Job}, {"cursor", a.Cursor}}
 }
 
+// whereabouts matches a hop's "(host:port)", and IPv4 and IPv6 addresses.
+var whereabouts = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\(\S+:\d+\)|\d+(\.\d+){3}(:\d+)?|[\da-f]*(:[\da-f]*){2,}(\]:\d+)?|lookup \S+`)
+})
+
+// generalReasons leaves out of a failure to connect the name and address that it happened at. Otherwise a few dozen
+// dead hosts would fill the result.
+func (a *Answer) generalReasons() []Reason {
+	if a.Status != Unreachable && a.Status != Denied {
+		return a.Reasons
+	}
+	general := slices.Clone(a.Reasons)
+	for i, reason := range general {
+		message := whereabouts().ReplaceAllString(reason.Message, "")
+		if hop, rest, _ := strings.Cut(message, ": "); strings.TrimSpace(hop) == a.Servers[0] {
+			message = rest
+		}
+		general[i].Message = message
+	}
+	return general
+}
+
 // identity is equal for answers that differ only in server and duration.
 func (a *Answer) identity() string {
 	var key strings.Builder
-	fmt.Fprintf(&key, "%s %d %q %q %s", a.Status, a.ExitCode, a.facts(), a.Reasons, a.Fields)
+	fmt.Fprintf(&key, "%s %d %q %q %s", a.Status, a.ExitCode, a.facts(), a.generalReasons(), a.Fields)
 	if a.Confinement != nil {
 		fmt.Fprint(&key, *a.Confinement)
 	}

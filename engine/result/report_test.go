@@ -217,3 +217,31 @@ func TestRanges(t *testing.T) {
 		}
 	}
 }
+
+func TestManyLongNamesDoNotCrowdOutTheOutput(t *testing.T) {
+	f, stdout := newFleet(t), strings.Repeat("a line of output\n", 60)
+	for i := range 500 {
+		f.add(0, stdout, "").answers[i].Servers[0] += ".eu-west.example.com"
+	}
+	if got := decode(t, f.report()).Results; len(got) != 1 || len(got[0].Servers) != 500 || got[0].Stdout != stdout {
+		t.Errorf("got %d results, the first with %q", len(got), got[0].Stdout)
+	}
+}
+
+func TestFailuresThatDifferOnlyInWhereTheyHappenedAreShownOnce(t *testing.T) {
+	var answers []Answer
+	for i, message := range []string{
+		"a (100.64.0.1:22): dial: dial tcp 100.64.0.1:22: refused", "b (b.example:2222): dial: dial tcp 100.64.0.2:2222: refused",
+		"c ([fd7a::1]:22): dial: dial tcp [fd7a::1]:22: refused", "d ([fd7a::2b]:22): dial: dial tcp [fd7a::2b]:22: refused",
+		"e (100.64.0.5:22): login: no key was accepted",
+	} {
+		answers = append(answers, Answer{Servers: []string{string(rune('a' + i))}, Status: Unreachable, Reasons: []Reason{{"not-started", message}}})
+	}
+	var got []string
+	for _, answer := range Merge(answers) {
+		got = append(got, fmt.Sprint(answer.Servers, len(answer.Reasons)))
+	}
+	if want := "[e] 1, [a b] 2, [c d] 2"; strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}

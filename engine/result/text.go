@@ -9,7 +9,7 @@ import (
 
 // Text renders the report for a model or a person to read.
 func (r *Report) Text() string {
-	return strings.TrimSuffix(string(r.fit(renderText)), "\n")
+	return strings.TrimSuffix(string(r.fit(renderText, r.Limit.room())), "\n")
 }
 
 // Statuses renders the report without output, for a caller that streamed it.

@@ -36,7 +36,9 @@ type Stdio struct {
 	closed    chan struct{}
 	closeOnce sync.Once
 
-	mu       sync.Mutex // guards out too
+	writing sync.Mutex // apart from mu, so that requests are read while a client is slow to take an answer
+
+	mu       sync.Mutex
 	pending  map[jsonrpc.ID]bool
 	answered chan struct{} // signalled after each response
 }
@@ -144,8 +146,8 @@ func (s *Stdio) reject(text []byte, code int, message string) error {
 	if match := requestID().FindSubmatch(ends(text)); match != nil {
 		id = bytes.Join(match[1:], nil)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.writing.Lock()
+	defer s.writing.Unlock()
 	_, err := fmt.Fprintf(s.out, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", id, code, message)
 	return err
 }
@@ -172,10 +174,12 @@ func (s *Stdio) Write(_ context.Context, message jsonrpc.Message) error {
 	if err != nil {
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.writing.Lock()
 	_, err = s.out.Write(append(data, '\n'))
+	s.writing.Unlock()
 	if response, ok := message.(*jsonrpc.Response); ok {
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		delete(s.pending, response.ID)
 		select {
 		case s.answered <- struct{}{}:

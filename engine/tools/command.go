@@ -38,7 +38,7 @@ func inspectTool() Tool {
 		Name:  "inspect",
 		Title: "Run a read-only command",
 		Description: "Run a shell command that only reads, on one server or many. The policy parses it and refuses " +
-			"anything that could change the host, so it needs no approval. Prefer it to exec for every look around.",
+			"anything that could change the host, which makes it the way to look around without approval.",
 		ReadOnly:   true,
 		Positional: []string{"server", "command", "args"},
 		Example:    `postern inspect 'web-*' -- 'journalctl -u app --since today | grep -c ERROR'`,

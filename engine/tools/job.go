@@ -43,7 +43,7 @@ func jobTool() Tool {
 		Name:  "job",
 		Title: "Follow or stop a job",
 		Description: "Follow a command that came back as running (it outlasted its call, or used detach). wait returns " +
-			"the moment it ends, with output and exit status; never sleep and poll. stop kills its whole process tree.",
+			"the moment it ends, with output and exit status, so no sleep is needed. stop kills its whole process tree.",
 		Positional: []string{"action", "id"},
 		Example:    "postern job wait j4f7qzk2ma --server web-1",
 	}, runJob)
@@ -71,7 +71,7 @@ func runJob(ctx context.Context, e *engine.Engine, call engine.Call, args jobArg
 	request := args.orElse(cmp.Or(strings.Join(known, ","), "*"))
 	servers, limits, err := e.Select(request)
 	if err != nil {
-		return nil, err
+		return nil, args.explain(err)
 	}
 	query.Limit = max(result.DefaultBytes, jobReadLimit/len(servers))
 	wait := cmp.Or(seconds(args.Timeout), longestWait)
@@ -88,7 +88,7 @@ func runJob(ctx context.Context, e *engine.Engine, call engine.Call, args jobArg
 	}
 	request.Follows = &query
 	request.Perform = func(ctx context.Context, v *engine.Visit) result.Answer {
-		answer := followJob(ctx, v, query, filter)
+		answer := followJob(ctx, v, query, filter, known)
 		if answer.Status == result.Running && args.Timeout > 0 && query.Action == remote.WaitJob && query.Wait < wait {
 			answer.Note("call-limit", fmt.Sprintf("waited %v rather than %v, to answer within the call's limit", query.Wait, wait))
 		}
@@ -103,6 +103,14 @@ func runJob(ctx context.Context, e *engine.Engine, call engine.Call, args jobArg
 	return report, err
 }
 
+// explain accounts for a selection that the caller never made.
+func (args jobArgs) explain(err error) error {
+	if args.empty() {
+		return fmt.Errorf("give server or tags, because without them job asks every server that may have a job: %w", err)
+	}
+	return err
+}
+
 func withJobQuery(request engine.Request, query remote.JobQuery, kills bool) (_ engine.Request, err error) {
 	request.Typed = &gate.Typed{Words: strings.Fields("job " + string(query.Action) + " " + query.ID), StandsFor: "true"}
 	if kills {
@@ -113,13 +121,16 @@ func withJobQuery(request engine.Request, query remote.JobQuery, kills bool) (_ 
 	return request, err
 }
 
-func followJob(ctx context.Context, v *engine.Visit, query remote.JobQuery, filter *regexp.Regexp) result.Answer {
+func followJob(ctx context.Context, v *engine.Visit, query remote.JobQuery, filter *regexp.Regexp, known []string) result.Answer {
 	writers := [2]io.Writer{v.Stdout, v.Stderr}
 	var unfiltered [2]bytes.Buffer
 	if filter.String() != "" {
 		writers = [2]io.Writer{&unfiltered[0], &unfiltered[1]}
 	}
 	answer, found := v.FollowJob(ctx, query, writers[0], writers[1])
+	if !found && len(known) > 0 && !slices.Contains(known, v.Server().Name) {
+		return v.Answer(result.Skipped, result.Reason{Rule: noSuchJob, Message: "the job is not here, but on " + result.Ranges(known) + "; leave server out"})
+	}
 	if !found {
 		return v.Answer(result.Skipped, result.Reason{Rule: noSuchJob, Message: "no job has this id here: it has expired, " +
 			"or was a read that ended with the postern that ran it; action list shows the jobs"})
@@ -166,6 +177,9 @@ func listJobs(ctx context.Context, e *engine.Engine, call engine.Call, args jobA
 	request, err := withJobQuery(args.orElse("*"), remote.JobQuery{Action: remote.ListJobs}, false)
 	if err != nil {
 		return nil, err
+	}
+	if _, _, err := e.Select(request); err != nil {
+		return nil, args.explain(err)
 	}
 	request.Perform = func(ctx context.Context, v *engine.Visit) result.Answer {
 		jobs, answer := v.ListJobs(ctx)

@@ -124,6 +124,12 @@ func (p Param) coerce(raw json.RawMessage) (any, error) {
 		return word, nil
 	case p.Type == String && scalar:
 		return text, nil
+	case p.Name == "server" && raw[0] == '[':
+		names, err := coerceList(raw)
+		if list, ok := names.([]string); ok {
+			return strings.Join(list, ","), nil
+		}
+		return nil, err
 	case p.Type == String:
 		return nil, errors.New("a string")
 	case p.Type == Boolean:

@@ -22,7 +22,7 @@ func serversTool() Tool {
 	return define(Tool{
 		Name:  "servers",
 		Title: "List servers",
-		Description: "List the servers you can use, with tier, policy, tags, connection state and databases. It dials " +
+		Description: "List the servers on offer, with tier, policy, tags, connection state and databases. It dials " +
 			"nothing. Policy readonly allows proven reads, restricted only its listed commands, full anything below askBefore.",
 		ReadOnly:   true,
 		Positional: []string{"server"},
