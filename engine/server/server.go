@@ -28,10 +28,9 @@ func New(e *engine.Engine, offered []tools.Tool, log *slog.Logger) *mcp.Server {
 	for _, tool := range offered {
 		server.AddTool(&mcp.Tool{
 			Name:        tool.Name,
-			Title:       tool.Title,
 			Description: tool.Description,
 			InputSchema: tool.Schema(),
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: new(!tool.ReadOnly)},
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly},
 		}, handler{engine: e, tool: tool, log: log, calls: calls, rounds: open}.handle)
 	}
 	return server

@@ -8,32 +8,33 @@ import (
 	"postern/engine"
 )
 
-// Arguments that several tools share. Their help is short because every tool
-// repeats it; Instructions has the rest.
+// Arguments that several tools share. Instructions explain the plain ones once,
+// since repeating their help in every schema would take a tenth of tools/list.
 
 type selection struct {
-	Server string   `json:"server" help:"Name, alias, glob or comma list"`
-	Tags   []string `json:"tags" help:"Servers with all these tags"`
+	Server string   `json:"server" help:"Name, glob or comma list"`
+	Tags   []string `json:"tags" plain:"true" help:"Servers with all these tags"`
 }
 
 type format struct {
-	JSON bool `json:"json" help:"Structured result"`
+	JSON bool `json:"json" plain:"true" help:"Structured result"`
 }
 
 type purpose struct {
-	Reason string `json:"reason" help:"Why, for the operator"`
+	Reason string `json:"reason" plain:"true" help:"Why, for the operator"`
 }
 
 type rolling struct {
 	Batch       int `json:"batch" help:"Servers at a time"`
-	MaxFailures int `json:"max_failures" help:"Skip the rest once this many failed (default 1 when rolling)"`
+	MaxFailures int `json:"max_failures" help:"Then skip the rest (default 1 when rolling)"`
 }
 
 // Instructions tell an agent that has read nothing else how to use the tools.
 const Instructions = `postern runs commands on the operator's servers over SSH, under the operator's policy.
 - Call servers first to learn the names, tags and each server's policy.
-- Use inspect for anything that only reads: it needs no approval. Use exec for changes.
-- One call can address many servers (server: "web-*" or tags). Equal answers are shown once, failures first.
+- Prefer the tool made for the job: health, logs, files, write, service, transfer, db. Otherwise use inspect for anything that only reads, as it needs no approval, and exec for changes.
+- Every tool takes json for a structured result. With a change, give reason: the operator sees it.
+- One call can address many servers (server: "web-*", or tags: those with all of them). Equal answers are shown once, failures first.
 - Calls are stateless: pass cwd, env, sudo and container as arguments, not as an earlier cd or export.
 - A command that outlasts its call comes back as running, with a job id. It is not lost: wait for it with job.
 - A refusal names the rule and says what would be allowed. Follow that or tell the user; do not disguise a command.

@@ -18,8 +18,8 @@ type dbArgs struct {
 	SQL       string `json:"sql" piped:"true" help:"One read-only statement"`
 	Cursor    string `json:"cursor" help:"From the last page"`
 	Local     string `json:"local" help:"Where a dump goes"`
-	Overwrite bool   `json:"overwrite"`
-	Sudo      bool   `json:"sudo"`
+	Overwrite bool   `json:"overwrite" plain:"true" help:"Replace an existing dump"`
+	Sudo      bool   `json:"sudo" plain:"true" help:"As root on the server"`
 	format
 	purpose
 }

@@ -11,14 +11,14 @@ import (
 type filesArgs struct {
 	selection
 	Action   string `json:"action" enum:"read list find stat" help:"Default: read"`
-	Path     string `json:"path"`
+	Path     string `json:"path" plain:"true" help:"File or folder"`
 	Offset   int    `json:"offset" help:"First line or entry, from 1"`
 	Limit    int    `json:"limit" help:"Most lines or entries"`
 	Cursor   string `json:"cursor" help:"From the last page"`
 	Name     string `json:"name" help:"Glob, as *.conf"`
 	Type     string `json:"type" help:"file, directory or symlink"`
-	MaxDepth int    `json:"max_depth"`
-	Sudo     bool   `json:"sudo"`
+	MaxDepth int    `json:"max_depth" plain:"true" help:"Most levels to descend"`
+	Sudo     bool   `json:"sudo" plain:"true" help:"As root"`
 	format
 }
 

@@ -13,7 +13,7 @@ type healthArgs struct {
 	Check   string  `json:"check" enum:"ping http tcp container unit containers stats uptime disk mem failed logs" help:"Default: a summary of the host"`
 	Target  string  `json:"target" help:"URL, host:port, names or path"`
 	Timeout float64 `json:"timeout" help:"Seconds to wait for a pass"`
-	Sudo    bool    `json:"sudo" help:"As root"`
+	Sudo    bool    `json:"sudo" plain:"true" help:"As root"`
 	format
 }
 

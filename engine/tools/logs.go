@@ -10,15 +10,15 @@ import (
 
 type logsArgs struct {
 	selection
-	Target string `json:"target" help:"Name, path or id"`
-	Kind   string `json:"kind" enum:"container compose unit file system output"`
-	Lines  int    `json:"lines"`
+	Target string `json:"target" help:"Container, unit, path or output id"`
+	Kind   string `json:"kind" enum:"container compose unit file system output" help:"Detected if absent"`
+	Lines  int    `json:"lines" plain:"true" help:"Most lines to show"`
 	Since  string `json:"since" help:"15m or ISO time"`
-	Until  string `json:"until"`
+	Until  string `json:"until" plain:"true" help:"As since"`
 	Grep   string `json:"grep" help:"Regex"`
-	Cursor string `json:"cursor"`
-	Cwd    string `json:"cwd"`
-	Sudo   bool   `json:"sudo"`
+	Cursor string `json:"cursor" help:"From a result: older or newer lines"`
+	Cwd    string `json:"cwd" help:"Compose folder"`
+	Sudo   bool   `json:"sudo" plain:"true" help:"As root"`
 	format
 }
 

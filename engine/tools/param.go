@@ -36,6 +36,7 @@ type Param struct {
 	Required bool
 	Piped    bool // the CLI reads it from stdin when it is "-"
 
+	plain bool  // its name says enough, so the schema leaves its help out
 	field []int // in the tool's argument struct
 }
 
@@ -58,7 +59,7 @@ func paramsOf(args reflect.Type) (params []Param) {
 			params = append(params, Param{
 				Name: field.Tag.Get("json"), Type: types[field.Type.Kind()], Help: field.Tag.Get("help"),
 				Enum: strings.Fields(field.Tag.Get("enum")), Required: field.Tag.Get("required") != "",
-				Piped: field.Tag.Get("piped") != "", field: field.Index,
+				Piped: field.Tag.Get("piped") != "", plain: field.Tag.Get("plain") != "", field: field.Index,
 			})
 		}
 	}

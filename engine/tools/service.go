@@ -10,13 +10,13 @@ import (
 
 type serviceArgs struct {
 	selection
-	Action      string  `json:"action" enum:"status start stop restart reload enable disable up down pull ps reboot"`
+	Action      string  `json:"action" enum:"status start stop restart reload enable disable up down pull ps reboot" plain:"true" help:"What to do"`
 	Target      string  `json:"target" help:"Names"`
-	Kind        string  `json:"kind" enum:"unit container compose host"`
-	Confirm     bool    `json:"confirm" help:"To reboot"`
+	Kind        string  `json:"kind" enum:"unit container compose host" help:"Detected if absent"`
+	Confirm     bool    `json:"confirm" help:"Needed to reboot"`
 	WaitTimeout float64 `json:"wait_timeout" help:"Default 120 s"`
 	Cwd         string  `json:"cwd" help:"Compose folder"`
-	Sudo        bool    `json:"sudo"`
+	Sudo        bool    `json:"sudo" plain:"true" help:"As root"`
 	rolling
 	purpose
 	format
@@ -24,11 +24,12 @@ type serviceArgs struct {
 
 func serviceTool() Tool {
 	return define(Tool{
-		Name:        "service",
-		Title:       "Control a service",
-		Description: "Act on units, containers or Compose, or reboot. Waits until healthy; shows logs if not.",
-		Positional:  []string{"server", "action", "target"},
-		Example:     "postern service 'web-*' restart nginx --sudo --batch 2",
+		Name:  "service",
+		Title: "Control a service",
+		Description: "Act on systemd units, containers or Compose (up, down, pull, ps), or reboot the host. Waits until " +
+			"healthy and shows logs if not; with batch, each batch is healthy before the next.",
+		Positional: []string{"server", "action", "target"},
+		Example:    "postern service 'web-*' restart nginx --sudo --batch 2",
 	}, func(ctx context.Context, e *engine.Engine, call engine.Call, args serviceArgs) (*result.Report, error) {
 		request, err := service.Order{
 			Action: args.Action, Target: args.Target, Kind: args.Kind, Cwd: args.Cwd,

@@ -59,7 +59,7 @@ func (t Tool) Call(ctx context.Context, e *engine.Engine, call engine.Call, valu
 }
 
 // define completes a tool from its handler, whose argument struct describes the
-// parameters in its tags: json, help, and optionally enum, required and piped.
+// parameters in its tags: json, help, and optionally enum, required, piped and plain.
 func define[Args any, R Result](tool Tool, handler func(context.Context, *engine.Engine, engine.Call, Args) (R, error)) Tool {
 	tool.Params = paramsOf(reflect.TypeFor[Args]())
 	tool.call = func(ctx context.Context, e *engine.Engine, call engine.Call, values Values) (Result, error) {
@@ -95,6 +95,9 @@ func (t Tool) Schema() json.RawMessage {
 	}{Type: "object", Properties: map[string]property{}}
 	for _, param := range t.Params {
 		p := property{Type: param.Type, Description: param.Help, Enum: param.Enum}
+		if param.plain {
+			p.Description = ""
+		}
 		if param.Type == List {
 			p.Items = &property{Type: String}
 		}

@@ -14,7 +14,7 @@ type transferArgs struct {
 	Local     string `json:"local" help:"Path where postern runs; down defaults to postern-downloads/SERVER/"`
 	Remote    string `json:"remote" required:"true" help:"Path on the server"`
 	Overwrite bool   `json:"overwrite" help:"Replace existing files"`
-	Sudo      bool   `json:"sudo" help:"As root on the server"`
+	Sudo      bool   `json:"sudo" plain:"true" help:"As root on the server"`
 	purpose
 	format
 }

@@ -10,15 +10,15 @@ import (
 
 type writeArgs struct {
 	selection
-	Path     string `json:"path" required:"true" help:"File"`
-	Content  string `json:"content" piped:"true"`
+	Path     string `json:"path" required:"true" plain:"true" help:"The file"`
+	Content  string `json:"content" piped:"true" help:"The whole file"`
 	Old      string `json:"old" help:"Exact, unique text"`
-	New      string `json:"new"`
+	New      string `json:"new" help:"Replaces old"`
 	Empty    bool   `json:"empty" help:"Empty content or new is OK"`
 	Undo     bool   `json:"undo" help:"Undo last write"`
 	Validate string `json:"validate" help:"Command; failure rolls back"`
 	Mode     string `json:"mode" help:"As 644"`
-	Sudo     bool   `json:"sudo"`
+	Sudo     bool   `json:"sudo" plain:"true" help:"As root"`
 	DryRun   bool   `json:"dry_run" help:"Diff only"`
 	purpose
 	format
@@ -26,11 +26,12 @@ type writeArgs struct {
 
 func writeTool() Tool {
 	return define(Tool{
-		Name:        "write",
-		Title:       "Write a file",
-		Description: "Atomically write content, or replace old with new. Returns a diff.",
-		Positional:  []string{"server", "path"},
-		Example:     "postern write web-1 /etc/nginx/nginx.conf --sudo --old 'gzip off' --new 'gzip on' --validate 'nginx -t'",
+		Name:  "write",
+		Title: "Write a file",
+		Description: "Write a file, or edit it by replacing old with new: atomic, keeping mode and owner. Returns a diff. " +
+			"For a config, set validate (such as nginx -t).",
+		Positional: []string{"server", "path"},
+		Example:    "postern write web-1 /etc/nginx/nginx.conf --sudo --old 'gzip off' --new 'gzip on' --validate 'nginx -t'",
 	}, func(ctx context.Context, e *engine.Engine, call engine.Call, args writeArgs) (*result.Report, error) {
 		request, err := edit.Change{
 			Path: args.Path, Content: args.Content, Old: args.Old, New: args.New, Empty: args.Empty, Undo: args.Undo,
