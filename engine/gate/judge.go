@@ -80,7 +80,8 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 			}
 			decision.Permit = &Permit{
 				gate: g, server: decision.Server, command: h.call.Command, typed: h.asMade().typed,
-				effect: reading.effect, private: reading.private, simple: reading.simple, confinement: plan.Confinement,
+				effect: reading.effect, private: reading.private, trails: reading.Trails, simple: reading.simple,
+				confinement: plan.Confinement,
 			}
 		}
 	}

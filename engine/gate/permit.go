@@ -20,6 +20,7 @@ type Permit struct {
 	typed   []string // the words of a typed tool
 	effect  string
 	private bool
+	trails  bool
 	simple  []string
 
 	confinement Confinement
@@ -60,6 +61,9 @@ func (p *Permit) Effect() string { return p.effect }
 
 // Reusable reports a proven read that can neither see nor disturb a shared shell.
 func (p *Permit) Reusable() bool { return p.effect == EffectRead && !p.private }
+
+// Trails reports shell text whose output may go on for a moment after it has ended.
+func (p *Permit) Trails() bool { return p.trails }
 
 // Confinement says how the command is to be confined. It is zero for anything but a read.
 func (p *Permit) Confinement() Confinement { return p.confinement }

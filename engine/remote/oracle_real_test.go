@@ -30,7 +30,7 @@ tells-apart: {does: read, examples: {read: [tells-apart]}}
 
 var (
 	// endless examples never end, or only wait for seconds.
-	endless = regexp.MustCompile(`^watch |^tail -f|^timeout 5 tail|^vmstat 1 5`)
+	endless = regexp.MustCompile(`^watch |^tail -f|^timeout 5 tail|^vmstat 1 5|^sleep 1 &`)
 	// unsteady programs print numbers that differ from run to run: times, sizes, pids and ports.
 	unsteady = regexp.MustCompile(`^((date|uptime|free|df|shuf|lscpu|dd|time) |(date|uptime|env|set|declare -p)$)`)
 	numbers  = regexp.MustCompile(`\s*[0-9][0-9.]*(e-[0-9]+|[KMGT]i?|B| [kMG]?B/s)?`)

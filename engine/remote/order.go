@@ -22,6 +22,7 @@ type order struct {
 	input    io.Reader // in place of Stdin
 	reads    bool      // it changes nothing
 	reusable bool      // and cannot tell that its shell is shared
+	trails   bool      // its output may go on after its end
 
 	confinement gate.Confinement
 	// fallback is set once a confined shell has ended before it read the request. A
@@ -41,7 +42,8 @@ const (
 func newOrder(ctx context.Context, permit *gate.Permit, input io.Reader) (*order, error) {
 	o := &order{
 		Command: permit.Command(), dialect: dialectOf(permit.Server()), words: permit.Simple(),
-		reads: permit.Effect() == gate.EffectRead, reusable: permit.Reusable(), input: input, confinement: permit.Confinement(),
+		reads: permit.Effect() == gate.EffectRead, reusable: permit.Reusable(), input: input,
+		trails: permit.Trails(), confinement: permit.Confinement(),
 	}
 	err := o.check()
 	if err == nil && o.Sudo {

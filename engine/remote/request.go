@@ -18,10 +18,16 @@ func (o *order) request(k kind, m markers) string {
 	if o.confinement.Required {
 		c.ours(`[[ ${__postern_wall-} == %s ]] || { \builtin printf %s "refused ${__postern_wall-}"; \builtin exit 1; }`, string(wallUp), shell.Quote(m.public()))
 	}
-	if k == terminal {
+	switch {
+	case k == terminal:
 		c.ours(`\command stty icanon`)
+	case k != shared && o.trails:
+		c.ours(`\builtin echo "+$$" >&5`)
 	}
-	c.ours(`\builtin printf %s "begin ${__postern_wall-}" >&2; \builtin unset __postern_wall`, shell.Quote(m.public()))
+	if k != shared {
+		c.ours(`\command exec 5>&-`)
+	}
+	c.ours(`\builtin printf %s "begin ${__postern_wall-}" >&2`, shell.Quote(m.public()))
 	inner := ""
 	switch {
 	case !o.nested() || o.PTY || o.directSudo() && o.Cwd == "":
@@ -198,7 +204,7 @@ func (c *code) run(script string, words []string) {
 		c.ours(`if [[ $__postern_options ]] || \builtin shopt -q expand_aliases; then BASH_EXECUTION_STRING=%s; `+evaluate+
 			`; else \builtin set -- %s; fi`, shell.Quote(script), shell.Join(words))
 	}
-	c.ours(`\builtin unset __postern __postern_cwd __postern_options`)
+	c.ours(`\builtin unset __postern __postern_cwd __postern_options __postern_wall`)
 }
 
 // directory is cwd as a word for cd. A leading ~ or ~user is left for the host

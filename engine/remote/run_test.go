@@ -161,6 +161,13 @@ func TestABackgroundChildIsLeftAlone(t *testing.T) {
 	eventually(t, "no job is left", func() bool { return len(b.jobFiles()) == 0 })
 }
 
+func TestAProcessSubstitutionIsHeardOut(t *testing.T) {
+	t.Parallel()
+	b := newBox(t, testbed.Sim(t), "")
+	b.wantOf("echo a | tee >(sleep 0.1; tr a b)", "a\nb\n")
+	b.wantOf("exec > >(sleep 0.1; tee log); echo logged", "logged\n")
+}
+
 func TestNotes(t *testing.T) {
 	t.Parallel()
 	b := newBox(t, testbed.Sim(t), "")

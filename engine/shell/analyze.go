@@ -112,6 +112,7 @@ func Analyze(c *catalogue.Catalogue, script Script) (*Facts, error) {
 	if a.err != nil {
 		return nil, a.err
 	}
+	a.facts.Trails = a.sideOutputs > 0
 	plain := s.plainWords(file)
 	if dialect == DialectNone && (plain == nil || strings.ContainsAny(strings.TrimSpace(script.Text), "\n;#'\"\\")) {
 		s.hide(Span{0, len(script.Text)}, "is more than plain words, and this host has no shell to read it",

@@ -144,6 +144,9 @@ type Facts struct {
 	// Private is set if the script leaves something in the background, or could see or disturb a shared shell.
 	Private bool
 
+	// Trails is set if the script has a >(...), which may still be printing when the script has ended.
+	Trails bool
+
 	// Needs has the first few things that keep the script from giving the same answer in a confined shell.
 	Needs []Need
 

@@ -354,7 +354,7 @@ tr uname uptime id whoami free sleep seq:
   env: "*"
   anyArgs: true
   examples:
-    read: [tr a-z A-Z, uname -a, uptime, id -nG "$u", whoami, free -h, sleep 1, seq 1 $n]
+    read: [tr a-z A-Z, uname -a, uptime, id -nG "$u", whoami, free -h, sleep 0.1, seq 1 $n]
 
 ps:
   does: read

@@ -1,3 +1,4 @@
-# The driver of a shell that runs one command, in the login process itself.
+# The driver of a shell that runs one command, in the login process itself. The
+# request closes 5, which leads to p_report.
 
-\command exec <&8 >&6 2>&7 5>&- 6>&- 7>&- 8<&-;
+\command exec <&8 >&6 2>&7 6>&- 7>&- 8<&-;

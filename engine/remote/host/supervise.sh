@@ -41,18 +41,30 @@ p_run() {
 	} 2>&1 | p_report
 } 6>&1 7>&2
 
+# p_linger waits two seconds at most for p_group to end. No shell waits for a
+# >(...), but ssh would deliver what that prints.
+p_linger() {
+	p_ticks=100
+	while [ $((p_ticks -= 1)) -gt 0 ] && kill -s 0 -- "-$p_group"; do
+		sleep 0.02
+	done
+}
+
 # p_report turns each line "=STATUS" into an end marker on both streams. $? is
 # 143 both after `exit 143` and after SIGTERM, but a shell that has waited for a
-# killed child also says so, and that is the only other thing to arrive here.
+# killed child also says so, and nothing else arrives here unasked.
+# A line "+PID" asks for p_linger.
 p_report() {
 	trap '' PIPE
-	p_killed=
+	p_killed= p_group=
 	while read -r p_line; do
 		case $p_line in
 		=*) p_status=${p_line#=} p_signal=- ;;
+		+*) p_group=${p_line#+} && continue ;;
 		*) p_killed=1 && continue ;;
 		esac
 		[ -n "$p_killed" ] && [ "$p_status" -gt 128 ] && p_signal=$(kill -l "$p_status")
+		[ -z "$p_group" ] || p_linger
 		[ -z "$p_keeps" ] || p_record ended "$p_status" "${p_signal:--}" "$p_name$p_secret"
 		p_say end "$p_status" "${p_signal:--}" >&7
 		p_say end "$p_status" "${p_signal:--}" >&6
