@@ -6,18 +6,21 @@ package postern.confinement
 
 # METADATA
 # entrypoint: true
-plan := {"run": "confined", "obstacle": "", "deny": set(), "ask": set()} if {
-	# The usual read comes first, and is spared the rules below.
-	input.confine == "auto"
-	input.needs == []
-	input.arguments == []
-	input.dialect == "bash"
-	input.typed == false
-} else := {"run": "unconfined", "obstacle": "", "deny": set(), "ask": set()} if {
+plan := {"run": _run, "obstacle": _obstacle, "deny": _refusals, "ask": set()}
+
+default _run := "only confined"
+
+_run := "unconfined" if {
 	_exempt
-} else := {"run": "unconfined", "obstacle": _obstacles[0].cause, "deny": _refusals, "ask": set()} if {
+} else := "unconfined" if {
 	_obstacles != []
-} else := {"run": "only confined", "obstacle": "", "deny": set(), "ask": set()}
+} else := "confined" if {
+	input.confine == "auto"
+}
+
+default _obstacle := ""
+
+_obstacle := _obstacles[0].cause if not _exempt
 
 _exempt if input.confine == "off"
 
@@ -47,6 +50,7 @@ _lacks := {
 
 _refusals contains {"rule": "confine", "message": message, "span": obstacle.span} if {
 	input.confine == "require"
+	not _exempt
 	some obstacle in _obstacles
 	message := concat(" ", [
 		$"This read cannot be confined, as {obstacle.cause}, and this server has confine: \"require\".",

@@ -2,12 +2,11 @@ package postern.confinement_test
 
 import data.postern.confinement
 
-_read := {"confine": "auto", "dialect": "bash", "typed": false, "arguments": [], "needs": []}
-
 _sort := [{"kind": "scratch", "by": "sort", "span": [0, 4]}]
 
 _plan(changes) := plan if {
-	plan := confinement.plan with input as object.union(_read, changes)
+	read := {"confine": "auto", "dialect": "bash", "typed": false, "arguments": [], "needs": []}
+	plan := confinement.plan with input as object.union(read, changes)
 }
 
 test_a_plain_read_is_confined if {

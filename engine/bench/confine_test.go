@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"maps"
 	"testing"
 
 	"postern/engine/testbed"
@@ -11,7 +12,7 @@ import (
 func BenchmarkConfinedAndUnconfinedInTurn(b *testing.B) {
 	agent := serve(b, distant(b, testbed.OpenSSH(b)))
 	confined, unconfined := args{"command": "uname -r"}, args{"command": "sort /etc/hostname"}
-	if got := agent.One("inspect", confined).Confined; got == nil || !*got {
+	if got := agent.One("inspect", maps.Clone(confined)).Confined; got == nil || !*got {
 		b.Fatal("the read was not confined, so no figure here would include that")
 	}
 	t := medians(21, 1, 0, succeeds(b, agent, "inspect", unconfined), succeeds(b, agent, "inspect", confined))

@@ -28,6 +28,7 @@ type Gate struct {
 	files     []string
 	caseFiles []string
 	revision  string
+	plans     planCache
 }
 
 // Load compiles the built-in policy and that in the registry's policyDirs, and parses every server's allow and

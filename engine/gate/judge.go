@@ -99,8 +99,6 @@ type hearing struct {
 	judged  Command
 	parties []party
 
-	plans map[planQuestion]confinementPlan
-
 	actions, commands int // given to Rego so far
 }
 

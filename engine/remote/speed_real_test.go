@@ -54,13 +54,13 @@ func BenchmarkLoopback(b *testing.B) {
 	check(b, err)
 	defer client.Close()
 	server := newBox(b, host, "")
-	reportMedians(b, []string{"session", "read", "pipeline"}, func() time.Duration {
+	reportMedians(b, []string{"session", "read", "unconfined", "pipeline"}, func() time.Duration {
 		start := time.Now()
 		session, err := client.NewSession()
 		check(b, err)
 		check(b, session.Run("uname -r"))
 		return time.Since(start)
-	}, server.timed("uname -r"), server.timed("uname -r | wc -c"))
+	}, server.timed("uname -r"), newBox(b, host, `confine: "off"`).timed("uname -r"), server.timed("uname -r | wc -c"))
 }
 
 func BenchmarkSlowLink(b *testing.B) {

@@ -14,12 +14,12 @@ type Need struct {
 	Span Span
 }
 
-// maxNeeds is more than anyone would read. One is enough to decide.
-const maxNeeds = 5
+// MaxNeeds is more than anyone would read. One is enough to decide.
+const MaxNeeds = 5
 
 func (a *analyzer) need(kind catalogue.Need, by string, span Span) {
 	needs := a.facts.Needs
-	if kind != "" && len(needs) < maxNeeds && !slices.ContainsFunc(needs, func(n Need) bool { return n.Kind == kind && n.By == by }) {
+	if kind != "" && len(needs) < MaxNeeds && !slices.ContainsFunc(needs, func(n Need) bool { return n.Kind == kind && n.By == by }) {
 		a.facts.Needs = append(needs, Need{kind, by, span})
 	}
 }
