@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"postern/engine/result"
 	"postern/engine/testagent"
@@ -136,4 +137,15 @@ func TestARollingChangeNeverOverlaps(t *testing.T) {
 	}
 	release(t, host)
 	finish(agent, envelope.Results[0])
+}
+
+func TestAChangeThatStartsAfterItsCallKeepsItsLastWord(t *testing.T) {
+	t.Parallel()
+	host := testbed.Sim(t)
+	relay := testbed.NewRelay(t, host.Port, 600*time.Millisecond) // logging in takes several round trips
+	agent := testagent.Start(t, testbed.Registry(t, "limits: {callSeconds: 2, connectSeconds: 60}\nservers: box: "+host.Via(relay).Entry(dev)))
+	first := agent.One("exec", args{"command": "touch made; printf 'last word'"})
+	if last := finish(agent, first); first.Status != result.Running || last.Status != result.OK || first.Stdout+last.Stdout != "last word" {
+		t.Errorf("got %+v, then %+v", first, last)
+	}
 }

@@ -6,8 +6,12 @@ import (
 	"time"
 )
 
-// jobMemory is how long this process remembers a job of its own after its end.
-const jobMemory = time.Hour
+const (
+	// jobMemory is how long this process remembers a job of its own after its end.
+	jobMemory = time.Hour
+	// placeMemory is how long it remembers where a job is. After that, the servers are asked.
+	placeMemory = 7 * 24 * time.Hour
+)
 
 // jobTable holds the tasks that outlived their calls, and which servers keep the
 // other jobs that this process has handed out.
@@ -61,6 +65,13 @@ func (j *jobTable) note(id, server string) {
 	defer j.mu.Unlock()
 	if j.servers == nil {
 		j.servers = map[string][]string{}
+	}
+	if j.servers[id] == nil {
+		time.AfterFunc(placeMemory, func() {
+			j.mu.Lock()
+			defer j.mu.Unlock()
+			delete(j.servers, id)
+		})
 	}
 	if !slices.Contains(j.servers[id], server) {
 		j.servers[id] = append(j.servers[id], server)

@@ -133,3 +133,17 @@ hints:
     noMatch:
       - {command: touch x}
       - {command: uname -r, earlier: [web-1, web-2]}
+
+  new-group:
+    tool: exec
+    why: group membership is set at login, and fresh logs in anew for this and later calls
+    when: {program: [usermod, gpasswd, adduser, addgroup], minOperands: 2}
+    call: {command: id, fresh: true}
+    standsFor: id
+    ignore: [cwd, sudo, env, stdin, pty]
+    match:
+      - {command: sudo usermod -aG docker app, call: {command: id, fresh: true}}
+      - {command: adduser app docker, sudo: true, call: {command: id, fresh: true}}
+    noMatch:
+      - {command: echo usermod -aG docker app}
+      - {command: adduser app}

@@ -26,8 +26,11 @@ func ParseCUE(ctx *cue.Context, text []byte, imported string, report *Report) *N
 		// Later syntax errors are usually echoes of the first.
 		first := errors.Errors(err)[0]
 		cause, _, _ := strings.Cut(causeOf(first), ", found ") // what was found may be a secret
-		report.Add(first.Position().Line(), nil,
-			"not valid CUE (%s); look for a missing quote, comma or bracket here or just above. Comments start with //", cause)
+		line, remedy := first.Position().Line(), "look for a missing quote, comma or bracket here or just above. Comments start with //"
+		if lines := strings.Split(string(text), "\n"); line > 0 && line <= len(lines) && strings.ContainsAny(lines[line-1], "“”‘’") {
+			remedy = `the line has curly quotes; use straight ones (")`
+		}
+		report.Add(line, nil, "not valid CUE (%s); %s", cause, remedy)
 		return &Node{}
 	}
 	instance, ok := instanceOf(file, imported, report)

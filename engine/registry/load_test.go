@@ -164,6 +164,7 @@ func TestProblems(t *testing.T) {
 		{"r.cue", `servers: a: host: "100.64.0.010"`, "no leading zeros"},
 		{"r.cue", `servers: a: user: "u"`, "servers.a: host is missing"},
 		{"r.cue", "servers: {\n", "not valid CUE"},
+		{"r.cue", "servers: a: {host: “100.64.0.1”}", "curly quotes"},
 		{"r.cue", "import \"example.com/fleet\"\nservers: fleet.all", "r.cue:1: cannot import"},
 		{"r.cue", "schema.#Registry & {servers: {}}", "add the line: import"},
 		{"r.cue", "// nothing\n", "the file is empty"},

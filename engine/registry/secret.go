@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -34,7 +35,7 @@ func (s *Secret) Resolve(ctx context.Context) (string, error) {
 		text, err = secretFromFile(s.File)
 		source = "the file " + s.File
 	case len(s.Command) > 0:
-		text, err = secretFromCommand(ctx, s.Command)
+		text, err = sharedSecretFromCommand(ctx, s.Command)
 		source = "the command " + s.Command[0]
 	default:
 		return "", errors.New("the secret names no env, file or command; give one in the registry")
@@ -58,6 +59,24 @@ func secretFromFile(path string) (string, error) {
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSecretBytes))
 	return string(data), err
+}
+
+// secretCommands are those under way.
+var secretCommands singleflight.Group
+
+func commandKey(argv []string) string { return strings.Join(argv, "\x00") }
+
+// sharedSecretFromCommand spares the operator a password manager's prompt for each server of a fan-out.
+func sharedSecretFromCommand(ctx context.Context, argv []string) (string, error) {
+	select {
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	case ran := <-secretCommands.DoChan(commandKey(argv), func() (any, error) {
+		return secretFromCommand(context.WithoutCancel(ctx), argv)
+	}):
+		text, _ := ran.Val.(string)
+		return text, ran.Err
+	}
 }
 
 func secretFromCommand(ctx context.Context, argv []string) (string, error) {

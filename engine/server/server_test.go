@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"log/slog"
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"postern/engine"
@@ -105,5 +107,19 @@ func TestALargeFleetIsListedWithinTheLimit(t *testing.T) {
 	}
 	if got := agent.Call("servers", testagent.Args{"json": true}).Text; len(got) >= 8192 || !strings.Contains(got, `"total":400,"truncated":true`) {
 		t.Errorf("got %d bytes, ending %s", len(got), got[len(got)-200:])
+	}
+}
+
+func TestRequestsAreReadWhileAnAnswerWaitsForTheClient(t *testing.T) {
+	t.Parallel()
+	answers, out := io.Pipe()
+	defer answers.Close()
+	conn, _ := server.NewStdio(strings.NewReader(`{"jsonrpc":"2.0","id":2,"method":"ping"}`), out).Connect(t.Context())
+	go conn.Write(t.Context(), &jsonrpc.Request{Method: "notifications/progress"}) //nolint:errcheck // it stays blocked
+	if _, err := answers.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := conn.Read(t.Context()); err != nil {
+		t.Error(err)
 	}
 }
