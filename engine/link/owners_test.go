@@ -10,8 +10,9 @@ import (
 	"postern/engine/gate"
 )
 
-func wantRule(t *testing.T, err error, rule, part string) {
+func wantServersOwn(t *testing.T, err error, part string) {
 	t.Helper()
+	const rule = "registered-server"
 	if refusal, ok := errors.AsType[*gate.Refusal](err); !ok || refusal.Reasons[0].Rule != rule || !strings.Contains(err.Error(), part) {
 		t.Errorf("got %v, want a refusal by %s with %q", err, rule, part)
 	}
@@ -30,20 +31,20 @@ servers: {aliased: host: "alias", named: {host: "db.example", port: 2222}, gone:
 
 	w.permit("100.64.8.1")
 	w.wantEvents()
-	wantRule(t, w.failure("100.64.8.1"), "registered-server", "server aliased")
-	wantRule(t, w.failure("100.64.8.2"), "registered-server", "server named")
+	wantServersOwn(t, w.failure("100.64.8.1"), "server aliased")
+	wantServersOwn(t, w.failure("100.64.8.2"), "server named")
 	if got := slices.Sorted(slices.Values(w.seen())); !slices.Equal(got, []string{"lookup db.example", "lookup gone.example"}) {
 		t.Errorf("want one look-up for each name and no dial, got %q", got)
 	}
-	wantRule(t, w.failure("100.64.8.4"), "registered-server", "server named")
+	wantServersOwn(t, w.failure("100.64.8.4"), "server named")
 	w.connect("100.64.8.3")
 
 	w.sshConfig(config+"# moved\n", "100.64.8.3")
-	wantRule(t, w.failure("100.64.8.3"), "registered-server", "server aliased") // although it is connected
+	wantServersOwn(t, w.failure("100.64.8.3"), "server aliased") // although it is connected
 
 	w.reg = must(w.reg.Only("lab"))
 	w.gate = must(gate.Load(w.reg))
-	wantRule(t, w.failure("100.64.8.2"), "registered-server", "does not offer")
+	wantServersOwn(t, w.failure("100.64.8.2"), "does not offer")
 }
 
 func TestANetworkIsClosedWhileAServerCouldBeAnywhere(t *testing.T) {
@@ -57,7 +58,7 @@ func TestANetworkIsClosedWhileAServerCouldBeAnywhere(t *testing.T) {
 			w := newWorld(t)
 			w.names = map[string][]string{"db.ts.net": {}}
 			w.load("%s", registry)
-			wantRule(t, w.failure("100.64.8.1"), "registered-server", "cannot tell whether")
+			wantServersOwn(t, w.failure("100.64.8.1"), "cannot tell whether")
 			if slices.ContainsFunc(w.seen(), func(event string) bool { return strings.HasPrefix(event, "dial") }) {
 				t.Errorf("got %q", w.seen())
 			}

@@ -191,7 +191,7 @@ func (s *scan) findValue(start int, kind string, how style) {
 	if s.at(start) == '\\' && isQuote(s.at(start+1)) { // quotes inside a JSON string
 		opening++
 	}
-	if quote := s.at(opening); isQuote(quote) && !(how == afterEquals && s.closesString(opening)) {
+	if quote := s.at(opening); isQuote(quote) && (how != afterEquals || !s.closesString(opening)) {
 		end := opening + 1
 		for end < s.line.end && !bytes.HasPrefix(s.text[end:], s.text[start:opening+1]) {
 			if end++; s.text[end-1] == '\\' && opening == start {

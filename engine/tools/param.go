@@ -167,7 +167,7 @@ func coerceList(raw json.RawMessage) (any, error) {
 	var items []json.RawMessage
 	if text, scalar := scalarText(raw); scalar {
 		if !strings.HasPrefix(strings.TrimSpace(text), "[") || json.Unmarshal([]byte(text), &items) != nil {
-			return []string{text}, nil
+			return []string{text}, nil //nolint:nilerr // what is no list is one item
 		}
 	} else if json.Unmarshal(raw, &items) != nil {
 		return nil, errors.New("a list of strings")
