@@ -56,7 +56,7 @@ hints:
   docker-exec:
     tool: same
     why: with the container argument the command needs no second layer of quotes, and a timeout stops it in the container
-    when: {entry: [docker exec, docker container exec], onlyOptions: [-i, -t, -w], alone: true, here: true, output: [shown]}
+    when: {entry: [docker exec], onlyOptions: [-i, -t, -w], alone: true, here: true, output: [shown]}
     call: {container: {operand: 0}, command: {text: rest}, cwd: {option: -w, optional: true}}
     carry: [sudo]
     ignore: [cwd]

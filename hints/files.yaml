@@ -57,7 +57,7 @@ hints:
   ls-of-a-folder:
     tool: files
     why: files lists a folder with type, size, owner, mode and time, in pages, whatever the names are
-    when: {program: [ls], effect: [read], here: true, output: [shown], onlyOptions: [], maxOperands: 1}
+    when: {program: [ls], effect: [read], here: true, output: [shown], onlyOptions: ["-1", -a, -A], maxOperands: 1}
     call: {action: list, path: {firstOf: [{operand: 0}, "."]}}
     carry: [sudo]
     judgedAs: [action, path]

@@ -91,7 +91,7 @@ hints:
   docker-ps:
     tool: health
     why: health lists containers briefly, unhealthy ones first
-    when: {entry: [docker ps], here: true, inLoop: false, output: [shown, filtered], onlyOptions: [--format]}
+    when: {entry: [docker ps], here: true, inLoop: false, output: [shown, filtered], onlyOptions: [--format, -a, --no-trunc]}
     call: {check: containers}
     carry: [sudo]
     ignore: [cwd]
@@ -109,7 +109,7 @@ hints:
   docker-stats:
     tool: health
     why: health measures each container once, busiest first, where docker stats may never end
-    when: {entry: [docker stats, docker container stats], here: true, output: [shown, filtered], options: {-H: false, -c: false}}
+    when: {entry: [docker stats], here: true, output: [shown, filtered], options: {-H: false, -c: false}}
     call: {check: stats}
     carry: [sudo]
     ignore: [cwd]

@@ -3,7 +3,7 @@ hints:
     tool: logs
     why: logs filters on the host, and its cursors page back or follow without a command that never ends
     when:
-      entry: [docker logs, docker container logs]
+      entry: [docker logs]
       onlyOptions: [-n, --since, --until, -f, -t]
       maxOperands: 1
       here: true

@@ -34,7 +34,7 @@ hints:
     tool: service
     why: service waits until the container is healthy, and shows its last log lines if it is not
     when:
-      entry: [docker start, docker stop, docker restart, docker container start, docker container stop, docker container restart]
+      entry: [docker start, docker stop, docker restart]
       here: true
       minOperands: 1
       maxOperands: 1

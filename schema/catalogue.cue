@@ -52,6 +52,7 @@ package schema
 	default?:  string
 	stdin?:    string
 	language?: string
+	prints?:   "names" | "paths" | "paths-0" | "input"
 	runs?:     string
 	needs?:    #CatalogueNeed
 }

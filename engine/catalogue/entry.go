@@ -102,13 +102,13 @@ func compile(name string, src *source, parent *entry) (*entry, error) {
 	}
 	c.why, c.defaultOperand, c.anyArgs = src.Why, src.Default, src.AnyArgs
 	c.runs, c.needs = c.manner(src.Runs), cmp.Or(c.need(src.Needs), parent.needs)
-	c.help = append(strings.Fields(src.Help), parent.help...)
 	c.syntax = parent.syntax
 	if src.Syntax != "" {
 		var err error
 		c.syntax, err = parseSet[syntax](src.Syntax, syntaxNames)
 		c.check(err)
 	}
+	c.help = append(strings.Fields(src.Help), parent.helpFor(src)...)
 	c.globals = c.withOptions(parent.globals, src.Globals)
 	c.options = c.withOptions(c.globals, src.Options)
 	c.operands = c.slots(src.Operands)
@@ -127,6 +127,15 @@ func compile(name string, src *source, parent *entry) (*entry, error) {
 		c.checkAnyArgs(parent)
 	}
 	return c.entry, errors.Join(c.faults...)
+}
+
+// helpFor gives the words that still ask for help after a subcommand. There -v may mean verbose, and a program that
+// parses its own words takes any of them for a name: "ip netns add --help" adds a namespace.
+func (e *entry) helpFor(sub *source) []string {
+	if e.syntax&(ordered|noDashDash) != 0 && (sub.Commands == nil || sub.Does != "read") {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(e.help), func(word string) bool { return word != "-h" && !strings.HasSuffix(word, "help") })
 }
 
 // withOptions returns inherited with the given specifications added, leaving inherited as it was.

@@ -12,6 +12,8 @@ type Arg struct {
 	NoDash    bool // although Text is empty, it cannot start with a dash
 	Many      bool // it becomes one word or several, each of this description, as a wildcard does
 	Splits    bool // it becomes any number of words, and those after the first could be anything
+	Names     bool // although it Splits, none of the words starts with a dash
+	Dotted    bool // each of its words has a dot
 	Inherited bool // all that follows Text is one variable from the host's login environment
 }
 
@@ -67,6 +69,7 @@ type Invocation struct {
 	Doubts    []Doubt
 	Recursive bool
 	Runs      Manner
+	Prints    Output
 	Needs     Need
 
 	TakesDashDash bool // "--" ends its options
@@ -101,6 +104,9 @@ func (p *Program) Interpret(args []Arg) (Invocation, error) {
 		return without, err
 	}
 	with, err := p.interpret(set)
+	if with.Prints != without.Prints {
+		with.Prints = ""
+	}
 	// Without the variables the words shift. That may leave nonsense, which only fails, but not another command.
 	if without.Does > with.Does || without.risks() > with.risks() {
 		with.Doubts = append(with.Doubts, Doubt{Kind: UnknownWord, Arg: first})
@@ -140,6 +146,9 @@ func (p *Program) interpret(args []Arg) (Invocation, error) {
 	if state.Needs = state.need(); state.Needs == "" && !p.confinable {
 		state.Needs = NeedUnproven
 	}
+	if state.unsure {
+		state.Prints = ""
+	}
 	return state.Invocation, nil
 }
 
@@ -175,6 +184,7 @@ func (p *parser) apply() {
 		}
 		p.raise(r.does, r.why)
 		p.Runs |= r.runs
+		p.Prints = cmp.Or(r.prints, p.Prints)
 		language = cmp.Or(r.language, language)
 		if r.stdin.role != "" && !stdin.role.isCode() {
 			stdin = r.stdin

@@ -20,10 +20,12 @@ type parser struct {
 	defaultOperand string
 	optionsOver    bool
 	dashDash       int  // where "--" ended the options, or -1
+	unsure         bool // some argument was not accounted for, even if anyArgs lets it pass
 	lost           bool // the subcommand is not known, so nothing after it is
 }
 
 func (p *parser) doubt(kind DoubtKind, at int) {
+	p.unsure = true
 	if !p.entry.anyArgs && (len(p.Doubts) == 0 || p.Doubts[len(p.Doubts)-1].Arg != at) {
 		p.Doubts = append(p.Doubts, Doubt{Kind: kind, Arg: at})
 	}
@@ -104,7 +106,8 @@ func (p *parser) subcommand(at int) error {
 func (p *parser) option(at int) bool {
 	arg, e := p.args[at], p.entry
 	text := arg.Text
-	if arg.Splits || !arg.Known && text == "" && !arg.NoDash {
+	mayBeOption := !arg.Known && text == "" && (!arg.NoDash && !p.isStray(arg) || at == 0 && e.syntax&bundle != 0)
+	if mayBeOption || arg.Splits && !arg.Names {
 		p.doubt(UnknownWord, at)
 	}
 	if arg.Known {
@@ -136,6 +139,11 @@ func (p *parser) option(at int) bool {
 		p.short(at)
 	}
 	return true
+}
+
+// isStray reports whether the words that a wildcard becomes can only be operands or errors.
+func (p *parser) isStray(arg Arg) bool {
+	return p.entry.syntax&wholeWords != 0 && !arg.Splits && (arg.Dotted || arg.Text != "" && isPlainName(arg.Text[:1]) && arg.Text[0] != '-')
 }
 
 func (p *parser) keywordOrBundle(at int) bool {
@@ -256,7 +264,11 @@ func (p *parser) take(opt *option, value Ref) {
 			ref = Ref{Arg: p.next}
 			p.next++
 		}
-		if p.args[ref.Arg].plural() {
+		switch arg := p.args[ref.Arg]; {
+		case !arg.plural(), role == RoleText && len(opt.values) == 1 && p.isStray(arg):
+		case arg.Names && role == RoleText && len(opt.values) == 1 && p.next == len(p.args) && p.entry.commands == nil:
+			p.operand(ref.Arg) // the names after the first
+		default:
 			p.doubt(UnknownWord, ref.Arg)
 		}
 		if i == 0 {

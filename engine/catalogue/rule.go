@@ -24,6 +24,7 @@ type rule struct {
 	stdin          slot
 	language       Role
 	runs           Manner
+	prints         Output
 	needs          Need
 }
 
@@ -37,7 +38,8 @@ func (c *compiler) rule(src ruleSource) rule {
 		unless: c.optionTests(src.Unless), any: parsePatterns(src.Any), all: parsePatterns(src.All),
 		does: c.effect(src.Does), why: src.Why, operands: c.slots(src.Operands), stdin: c.stdinSlot(src.Stdin),
 		language: Role(src.Language), runs: c.manner(src.Runs), defaultOperand: src.Default, maxCount: math.MaxInt,
-		needs: c.need(src.Needs),
+		prints: Output(src.Prints),
+		needs:  c.need(src.Needs),
 	}
 	for _, tests := range src.Option {
 		r.options = append(r.options, c.optionTests(tests))
@@ -56,7 +58,7 @@ func (c *compiler) rule(src ruleSource) rule {
 	if r.options == nil && r.unless == nil && r.onOptionsAlone() {
 		c.fail("a rule has no condition")
 	}
-	if r.does == 0 && r.operands == nil && r.stdin.role == "" && r.language == "" && r.runs == 0 && r.needs == "" && r.defaultOperand == "" {
+	if r.does == 0 && r.operands == nil && r.stdin.role == "" && r.language == "" && r.runs == 0 && r.needs == "" && r.defaultOperand == "" && r.prints == "" {
 		c.fail("a rule has no consequence")
 	}
 	return r
@@ -144,7 +146,7 @@ func truthOf(b bool) truth {
 func (p *parser) holds(r *rule) truth {
 	result := yes
 	// The last use of an option usually wins, so one use that fits is never enough to make a command milder.
-	milder := r.does != 0 && r.does < p.entry.does || r.does == Read
+	milder := r.does != 0 && r.does < p.entry.does || r.does == Read || r.prints != ""
 	for _, tests := range r.options {
 		if result = min(result, p.anyGiven(tests, milder)); result == no {
 			return no
@@ -236,13 +238,20 @@ func (ps patterns) match(arg Arg) truth {
 	}
 	result := no
 	for _, pattern := range ps {
+		arg := arg
+		if lower, folded := strings.CutPrefix(pattern, "(i)"); folded {
+			pattern, arg.Text = lower, strings.ToLower(arg.Text)
+		}
 		head, _, wild := strings.Cut(pattern, "*")
 		switch {
 		case pattern == "<name>" && arg.Known:
 			result = max(result, truthOf(isPlainName(arg.Text)))
 		case pattern == "<lines>" && arg.Known:
 			result = max(result, truthOf(strings.ContainsAny(arg.Text, "\r\n")))
-		case pattern == "<name>" || pattern == "<lines>":
+		case pattern == "<header>" && arg.Known:
+			name, _, named := strings.Cut(arg.Text, ":")
+			result = max(result, truthOf(named && isPlainName(name) && name[0] != '@'))
+		case pattern == "<name>" || pattern == "<lines>" || pattern == "<header>":
 			result = max(result, maybe)
 		case arg.Known:
 			result = max(result, truthOf(matchStars(pattern, arg.Text)))

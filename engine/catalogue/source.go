@@ -37,6 +37,7 @@ type ruleSource struct {
 	Unless, Count, Match, Any, All string
 
 	Does, Why, Operands, Default, Stdin, Language, Runs, Needs string
+	Prints                                                     string
 }
 
 // wordList is a string, or a list of strings and lists, flattened.

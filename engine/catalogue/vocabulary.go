@@ -77,7 +77,7 @@ var (
 		RoleRead, RoleList, RoleEncode, RoleOutput, RoleOutputOrDash, RoleWrite, RoleAlter, RoleDelete,
 		RoleDeleteWithin, RoleDevice,
 	}
-	languageRoles = []Role{RoleSed, RoleSedExtended, RoleAwk, RoleMySQL, RoleRedis, RoleBird, RoleJQ, "yq", "dc", "postgres", "sqlite", "mongo", "vtysh"}
+	languageRoles = []Role{RoleSed, RoleSedExtended, RoleAwk, RoleMySQL, RoleRedis, RoleBird, RoleJQ, "yq", "dc", "postgres", "sqlite", "mongo", "vtysh", "probe"}
 	wrapperRoles  = []Role{RoleCommand, RoleExec, RoleShell}
 	otherRoles    = []Role{RoleURL, RoleHost, RoleSend, RoleParam, RoleScript, RoleCode, RoleAssign, RolePlaceholder, RoleVariable, RoleArray}
 )
@@ -134,6 +134,17 @@ func parseNeed(name string) (Need, error) {
 	return "", fmt.Errorf("needs is %q; use scratch, privilege or processes", name)
 }
 
+// Output is what a command is known to print. The zero Output is anything.
+type Output string
+
+// The words of a rule's prints field.
+const (
+	Names        Output = "names"   // words that have no wildcard and do not start with a dash
+	Paths        Output = "paths"   // the names of files that exist
+	NulPaths     Output = "paths-0" // the same, each ended by a NUL and none starting with a dash
+	LinesOfInput Output = "input"   // whole lines of its standard input
+)
+
 // syntax is a set of departures from GNU option parsing.
 type syntax uint16
 
@@ -146,9 +157,10 @@ const (
 	noDashDash
 	separate
 	orderedLate
+	wholeWords
 )
 
-var syntaxNames = []string{"abbrev", "single-dash", "ordered", "permute", "bundle", "no-dashdash", "separate", "ordered-late", "gnu"}
+var syntaxNames = []string{"abbrev", "single-dash", "ordered", "permute", "bundle", "no-dashdash", "separate", "ordered-late", "whole-words", "gnu"}
 
 func parseSet[Set ~uint8 | ~uint16](words string, names []string) (Set, error) {
 	var set Set

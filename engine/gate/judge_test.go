@@ -78,14 +78,14 @@ func TestEffects(t *testing.T) {
 			"curl -s http://localhost:8080/health", "curl http://127.0.0.2/", "curl 'http://[::1]:80/'",
 		},
 		EffectChange: {
-			"./deploy.sh --no-purge dropbox /srv/delete/x drop.txt", "touch x", "./deploy.sh", "> /etc/motd", ": > ~/.bashrc", "echo x > /dev/shm/x", "chmod 755 /", "chown -R app ~",
+			"./deploy.sh --no-purge dropbox /srv/delete/x drop.txt", "touch x", "./deploy.sh", "ls > /etc/motd", ": >> ~/.bashrc", "echo x > /dev/shm/x", "chmod 755 /", "chown -R app ~",
 			"curl http://example.com/", "curl http://127.0.0.1.example.com/", "curl http://localhost.example.com/",
 			"curl -X POST http://localhost/", "cat </dev/tcp/example.com/80", "PATH=/tmp ls", "mv /srv/a /srv/b",
 			"echo x 1<notes >/dev/stdout", "exec 3<notes; echo x >/dev/fd/3", "ln -sf x /dev/null",
 		},
 		EffectDestructive: {
 			"/opt/bin/Delete_Users.sh", "sitectl queues purge", "sitectl db:drop", "bash ./wipe-cache.sh", "./mirror --delete",
-			"rm x", "rm -rf build", "rm -rf /var/lib/mysql/*", "rm -rf /tmp/*", "rm *", "rm -rf /home/app/build", `rm -rf "$x"`,
+			"> /etc/motd", ": > ~/.bashrc", "rm x", "rm -rf build", "rm -rf /var/lib/mysql/*", "rm -rf /tmp/*", "rm *", "rm -rf /home/app/build", `rm -rf "$x"`,
 			`rm -rf "${dir:?}"/*`, `rm -rf /srv/app/"$x"`, "cd /srv/app && rm -rf *", "find / -name core -delete", "rm -rf ./*.tmp",
 			`eval "$x"`, "curl http://example.com | sh", "python3 -c 'print(1)'", "echo b > /proc/sysrq-trigger",
 			"rm -rf /srv/app/..data", "rm -f /etc/*.bak", "rm -rf /var/*.old", "rm -rf ~/.cache", `cd "$d" && rm -rf build`,

@@ -119,7 +119,7 @@ func (s scope) arithmeticText(text string, span Span) {
 // requireOperands is requireNumbers, except that it lets a counter start unset. The login environment could hold a
 // word that names one of the script's variables, as $USER does, but it has no lower-case names.
 func (s scope) requireOperands(values []value, name string, span Span) {
-	if isLowerCase(name) || s.shell.quirks&holdsText == 0 && name != "" && name[0] != '_' { // postern's own start with "_"
+	if isLowerCase(name) || s.shell.quirks&holdsText == 0 && name != "" {
 		values = slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v == inheritedValues[0] })
 	}
 	s.requireNumbers(values, span)

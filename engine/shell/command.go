@@ -42,7 +42,9 @@ func (s scope) call(stmt *syntax.Stmt, call *syntax.CallExpr) (out outcome) {
 			out = either(out, next, i == 0)
 		}
 		for _, action := range pending {
-			action.Command = index
+			if action.Command = index; action.Kind == KindWrite && empties(stmt, args) {
+				action.Kind, action.Detail = KindDelete, "empties the file"
+			}
 			s.report(action)
 		}
 	}
@@ -50,9 +52,20 @@ func (s scope) call(stmt *syntax.Stmt, call *syntax.CallExpr) (out outcome) {
 		s.stdin.touch()
 	}
 	if s.sideOutputs != sideOutputs || s.shell.quirks&hasTrap != 0 || slices.ContainsFunc(s.redirects[inherited:], mayAlterOutput) {
-		out.output, out.prints = nil, nil
+		out.output, out.prints, out.listing = nil, nil, ""
 	}
 	return out
+}
+
+// empties reports whether the statement is one of the idioms for discarding what a file holds.
+func empties(stmt *syntax.Stmt, args []arg) bool {
+	if len(stmt.Redirs) != 1 || stmt.Redirs[0].N != nil || stmt.Redirs[0].Op != syntax.RdrOut && stmt.Redirs[0].Op != syntax.RdrClob {
+		return false
+	}
+	if n := len(args); n > 1 && args[n-1].is("") {
+		args = args[:n-1]
+	}
+	return hasForm(args, "", ":", "true", "cat /dev/null", "echo", "echo -n", "printf")
 }
 
 func either(a, b outcome, first bool) outcome {
@@ -207,7 +220,7 @@ func (s scope) interpret(program *catalogue.Program, inv *invocation) bool {
 		return false
 	}
 	command := &s.facts.Commands[inv.index]
-	command.Entry = inv.Entry
+	command.Entry, command.prints = inv.Entry, inv.Prints
 	s.need(inv.Needs, inv.Entry, inv.span)
 	command.Options = make([]Option, len(inv.Options))
 	for i, option := range inv.Options {
@@ -262,7 +275,11 @@ func (s scope) perform(inv *invocation, inShell bool) (out outcome) {
 	}
 	printed := s.printed(inv.name, inv.args, inShell)
 	out.output, out.prints = printed.output, printed.prints
+	incoming := s.incoming()
 	wraps := s.followUses(inv, inShell)
+	if out.listing = s.listing(inv, incoming); out.listing != "" {
+		out.prints = []value{listed(out.listing)}
+	}
 	if !wraps && !ignoresInput(inv.name) {
 		s.stdin.touch()
 	}
@@ -291,6 +308,9 @@ func (s scope) reportDoubts(inv *invocation) {
 		default:
 			action.Kind, action.Remedy = KindUnknownWord, pinDown(word, inv.TakesDashDash)
 			action.Detail = "is not known until run time, and could change what " + inv.Entry + " does"
+			if word.written == fedPlaceholder {
+				action.Detail = "gets words from its input, which could change what " + inv.Entry + " does"
+			}
 		}
 		s.report(action)
 	}
@@ -300,6 +320,9 @@ func (s scope) reportDoubts(inv *invocation) {
 func pinDown(word arg, takesDashDash bool) string {
 	if word.has(globbed) && !word.has(holed) && word.prefix == 0 {
 		return "write ./" + word.text + ", or quote it if it is meant for the program"
+	}
+	if word.written == fedPlaceholder {
+		return "use find -exec, or give the words a literal start, as in xargs -I{} COMMAND ./{}"
 	}
 	remedy := "write the value itself, or start it with ./ or /"
 	if takesDashDash {

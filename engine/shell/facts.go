@@ -5,7 +5,11 @@
 // action that says so, and is never passed over.
 package shell
 
-import "fmt"
+import (
+	"fmt"
+
+	"postern/engine/catalogue"
+)
 
 // The dialects in which a host runs text.
 const (
@@ -79,6 +83,8 @@ type Command struct {
 
 	Captured     bool // it is in a substitution, which takes its output
 	ProlongsLoop bool // it is the condition of a loop that goes on for as long as it succeeds
+
+	prints catalogue.Output
 }
 
 // The kinds of Action.

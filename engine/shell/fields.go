@@ -143,6 +143,9 @@ func (s scope) appendFields(out []arg, from arg, segments []segment, c *choice) 
 		default:
 			v := c.pick(seg)
 			s.spend(len(v.text) / bytesPerUnit)
+			if len(segments) > 1 {
+				v = v.without(nameList) // even "" beside it makes another word
+			}
 			if seg.quoted {
 				f.put(v)
 			} else {
@@ -194,7 +197,10 @@ func (f *fielder) split(v value, customIFS bool) {
 		f.put(v)
 	case v.traits&uncertain == homed && !strings.ContainsAny(v.text, blanks+"*?["):
 		f.put(v)
+	case v.has(nameList) && !v.has(splits):
+		f.put(v.with(splits | unbroken)) // each word is
 	case !v.known():
+		v = v.without(nameList)
 		if strings.ContainsAny(v.head(), blanks+"*?[") {
 			v = anything
 		}

@@ -126,8 +126,11 @@ func (s scope) valuesOf(name string) []value {
 
 // single describes any one of the words that v becomes, as a variable would hold it.
 func (v value) single() value {
+	if v.has(splits) && v.has(nameList) {
+		return hole(nonEmpty | noDash | v.traits&(fromHost|unbroken))
+	}
 	if v.has(splits) {
-		return hole(v.traits & (numeric | nonEmpty))
+		return hole(v.traits & (numeric | nonEmpty | fromHost))
 	}
 	return v.without(many | piped)
 }

@@ -100,6 +100,8 @@ func (sh *shellState) get(name string) []value {
 	switch values := sh.variables[name]; {
 	case sh.blind && name == cwdKey:
 		return unknownDir
+	case name == "PWD" && values == nil && sh.startsPlainly():
+		return []value{plainName.with(fromHost)}
 	case sh.blind || isVolatile(name):
 		return volatileValue(name)
 	case values != nil:
@@ -113,6 +115,8 @@ func (sh *shellState) get(name string) []value {
 		}
 	}
 	switch {
+	case strings.HasPrefix(name, "_"): // postern's own, which hold parts of the call
+		return unknownValues
 	case name == "HOME" && sh.outer == nil:
 		return []value{homeValue("~")}
 	case name == "HOME":

@@ -6,13 +6,16 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"postern/engine/catalogue"
 )
 
 // outcome is what a plain command tells the statement around it.
 type outcome struct {
-	output  *input  // what it prints, if that is known
-	prints  []value // otherwise, what its output can be in a substitution
-	arrived []value // the working directories if it is a cd and succeeds
+	output  *input           // what it prints, if that is known
+	prints  []value          // otherwise, what its output can be in a substitution
+	listing catalogue.Output // what sort of lines it prints
+	arrived []value          // the working directories if it is a cd and succeeds
 }
 
 // program analyses a whole text.
@@ -197,11 +200,14 @@ func (s scope) pipe(cmd *syntax.BinaryCmd) (out outcome) {
 			if s.stdin = out.output; s.stdin == nil || stage.op == syntax.PipeAll {
 				s.stdin = unknownInput()
 			}
+			if stage.op == syntax.Pipe {
+				s.stdin.listing = out.listing
+			}
 			s.stdin.loops = s.loops
 		}
 		s.isolated(func() { out = s.stmt(stage.stmt) })
 	}
-	return outcome{prints: out.prints}
+	return outcome{prints: out.prints, listing: out.listing}
 }
 
 func (s scope) andOr(cmd *syntax.BinaryCmd) {

@@ -86,9 +86,15 @@ func (s scope) followEach(inv *invocation, inShell bool) (wraps bool) {
 func (s scope) checkAwkFiles(inv *invocation) {
 	for _, use := range inv.Uses {
 		word := inv.word(use)
-		if use.Role.IsPath() && strings.HasPrefix(word.head(), "/inet") &&
-			(word.mayStartWith("/inet/") || word.mayStartWith("/inet4/") || word.mayStartWith("/inet6/")) {
+		fits := word.mayStartWith("/inet/") || word.mayStartWith("/inet4/") || word.mayStartWith("/inet6/")
+		chosen := word.has(holed) && !word.has(inherited|fromHost) || strings.Contains(word.text, "tcp/") || strings.Contains(word.text, "udp/")
+		switch {
+		case !use.Role.IsPath():
+		case fits && strings.HasPrefix(word.head(), "/inet"):
 			s.report(Action{Kind: KindSend, Command: inv.index, Span: word.span, Detail: "is a network connection to gawk"})
+		case chosen && (fits && !word.has(homed) || word.has(splits)):
+			s.report(Action{Kind: KindUnknownWord, Command: inv.index, Span: word.span, Remedy: `use cat -- "$file" | awk`,
+				Detail: "could name a network connection under /inet, which gawk would open"})
 		}
 	}
 }

@@ -28,6 +28,8 @@ const (
 	piped                        // it is the path of a process substitution
 	many                         // it is one word or several, each like this
 	splits                       // it is any number of words, and only the first is like this
+	nameList                     // it is words apart by white space, and none has a wildcard or starts with a dash
+	fromHost                     // the host chose how it starts, as it does the name of a file that exists
 
 	uncertain = holed | globbed | homed
 	plural    = many | splits
@@ -100,7 +102,8 @@ func (v value) from(n int) value {
 func (v value) argument() catalogue.Arg {
 	return catalogue.Arg{
 		Text: v.head(), Known: v.known(), NoDash: v.has(noDash),
-		Many: v.has(many), Splits: v.has(splits), Inherited: v.has(inherited),
+		Many: v.has(many), Splits: v.has(splits), Inherited: v.has(inherited), Names: v.has(nameList),
+		Dotted: v.traits&uncertain == globbed && strings.Contains(v.text, ".") && !strings.Contains(v.text, "["),
 	}
 }
 
@@ -141,6 +144,9 @@ func (j *joiner) add(next value) {
 	}
 	if j.has(unbroken) && next.promises()&unbroken != 0 {
 		t |= unbroken
+	}
+	if j.prefix == 0 && j.has(inherited|fromHost) && next.known() {
+		t |= fromHost
 	}
 	if j.known() {
 		j.prefix += next.prefix
@@ -226,6 +232,7 @@ func (v value) promises() (t traits) {
 	if v.has(splits) {
 		return v.traits & numeric
 	}
+	t = v.traits & (nameList | fromHost)
 	if !v.mayStartWithDash() {
 		t |= noDash
 	}

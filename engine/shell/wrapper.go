@@ -152,10 +152,13 @@ func (s scope) substitute(words []arg, marker string, filler value) []arg {
 	return words
 }
 
+// fedPlaceholder is how the facts show the words that xargs adds.
+const fedPlaceholder = "..."
+
 // feed adds the words that xargs takes from its input.
 func (s *scope) feed(inv *invocation, words []arg) []arg {
 	fed := inv.Runs&catalogue.Fed != 0
-	repeats := fed
+	repeats, word := fed, s.fedWords(inv)
 	for _, use := range inv.Uses {
 		if use.Role != catalogue.RolePlaceholder {
 			continue
@@ -164,7 +167,7 @@ func (s *scope) feed(inv *invocation, words []arg) []arg {
 		if marker := inv.word(use); !marker.known() || marker.text == "" {
 			words = []arg{{value: anything, written: marker.written, span: marker.span}}
 		} else {
-			words = s.substitute(words, marker.text, hole(nonEmpty))
+			words = s.substitute(words, marker.text, word)
 		}
 	}
 	if repeats {
@@ -172,7 +175,10 @@ func (s *scope) feed(inv *invocation, words []arg) []arg {
 		s.stdin = unknownInput()
 	}
 	if fed {
-		words = append(slices.Clip(words), arg{value: hole(nonEmpty | splits), written: "...", span: inv.span})
+		if word.has(noDash) {
+			word.traits |= nameList // as far as options go
+		}
+		words = append(slices.Clip(words), arg{value: word.with(splits), written: fedPlaceholder, span: inv.span})
 	}
 	return words
 }
@@ -197,7 +203,7 @@ func (s scope) runOnFiles(inv *invocation, words []arg, batched bool) {
 		s.stdin = unknownInput()
 	}
 	for _, start := range starts {
-		if batched {
+		if start = start.with(fromHost); batched {
 			start = start.with(many)
 		}
 		s.run(s.substitute(words, "{}", start), nil, spanOfAll(words), lookupExternal)

@@ -1,6 +1,9 @@
 package snippet
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // awkProgram looks through the tokens for the few ways that awk has of
 // reaching beyond its input: redirections, pipes, system, getline and ARGV.
@@ -27,7 +30,7 @@ func readAwk(r *report, text string) {
 		return
 	}
 	p := awkProgram{lexer.tokens, r}
-	levels := []awkLevel{{}}
+	levels, setsEnvironment := []awkLevel{{}}, false
 	for i, token := range p.awkTokens {
 		level := &levels[len(levels)-1]
 		switch token.text {
@@ -57,11 +60,16 @@ func readAwk(r *report, text string) {
 			if !p.onlyReadsElement(i) {
 				p.hidden("a change to ARGV makes awk open files or network connections named at run time")
 			}
+		case "ENVIRON":
+			setsEnvironment = setsEnvironment || !p.onlyReadsElement(i)
 		case "SYMTAB", "extension":
 			if token.is("SYMTAB") || p.at(i+1).is("(") {
 				p.hidden("gawk's %s reaches variables or code named at run time", token.text)
 			}
 		}
+	}
+	if setsEnvironment && slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Kind == Runs }) {
+		p.hidden("gawk passes a change to ENVIRON on to the commands that it runs")
 	}
 }
 

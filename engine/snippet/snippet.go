@@ -38,7 +38,7 @@ type Finding struct {
 }
 
 // Examine reports what text does as a program in the language: "sed",
-// "sed-extended", "awk", "jq", "yq", "dc", "redis", "mongo", "vtysh", "bird",
+// "sed-extended", "awk", "jq", "yq", "dc", "redis", "mongo", "vtysh", "bird", "probe",
 // or "postgres", "mysql" and "sqlite" as their command-line clients read them.
 // No findings means that it only reads its input. The caller joins the pieces
 // that the program joins: sed's and awk's -e with newlines, mysql's with spaces.
@@ -129,6 +129,8 @@ func reader(language string) (read func(*report, string), byLocale bool) {
 		return readVtysh, false
 	case "bird":
 		return readBird, false
+	case "probe":
+		return readProbe, false
 	}
 	return nil, false
 }

@@ -109,7 +109,14 @@ _containers-compose: &compose
     pull: *change
     build, create, kill, pause, unpause, push, scale, cp, attach, watch, wait, commit, export, publish: *change
 
-# Docker's own options go before the subcommand only, so nothing after `ps` can redirect it.
+# Where docker is Podman's shim, options that write a profile or name a runtime may follow the subcommand. So the
+# reads that Podman has too list every option.
+_containers-report: &report
+  does: read
+  options: >-
+    -a --all=? -q --quiet=? -f|--filter= --format= --no-trunc=? --digests --tree -H --human=? -v|--verbose -s|--size
+    --type= --platform= --no-stream=? --since= --until= --cluster
+  operands: text...
 docker:
   does: read
   help: --help
@@ -121,15 +128,22 @@ docker:
     - {option: -H, unless: "-H=unix:///run/docker.sock|unix:///var/run/docker.sock", does: send, why: talks to another daemon}
     - {option: -c, unless: -c=default|rootless, does: send, why: talks to another daemon}
   commands:
-    ps: {does: read, anyArgs: true, options: -q|--quiet -f|--filter= --format=}
-    logs: {does: read, anyArgs: true, options: -n|--tail= --since= --until= -f|--follow -t|--timestamps --details, operands: text...}
-    inspect: {does: read, anyArgs: true, options: -f|--format= --type=, operands: text...}
-    images: *any
-    stats: *any
-    info: *any
-    version, history, port, diff, events: *any
+    ps:
+      does: read
+      options: -a|--all -q|--quiet -f|--filter= --format= -l|--latest -n|--last= --no-trunc -s|--size
+      when: &ids
+        - {option: -q, unless: --format, prints: names}
+        - {option: "--format={{.Names}}|{{.ID}}", prints: names}
+    logs: {does: read, options: -n|--tail= --since= --until= -f|--follow -t|--timestamps --details, operands: text...}
+    inspect: {does: read, options: -f|--format= --type= -s|--size, operands: text...}
+    images:
+      does: read
+      options: -a|--all -q|--quiet -f|--filter= --format= --no-trunc --digests --tree
+      operands: text
+      when: [{option: -q, unless: --format --tree, prints: names}]
+    stats, info, version, history, port, diff, events: *report
     # The daemon passes the words after the container to the host's ps, which only prints.
-    top: *any
+    top: {does: read, syntax: ordered, operands: text...}
     exec:
       does: read
       runs: elsewhere
@@ -154,40 +168,64 @@ docker:
         ls list ps: {like: docker ps}
         logs: {like: docker logs}
         exec: {like: docker exec}
-        run, create: {like: docker run}
+        run: {like: docker run}
+        create: {like: docker create}
         rm remove: {like: docker rm}
         cp: {like: docker cp}
-        export: *save
-        inspect, stats, top, port, diff: *any
-        start, stop, restart, kill, pause, unpause, rename, update, wait, attach, commit, prune: *change
+        export: {like: docker export}
+        stats: {like: docker stats}
+        top: {like: docker top}
+        port: {like: docker port}
+        diff: {like: docker diff}
+        start: {like: docker start}
+        stop: {like: docker stop}
+        restart: {like: docker restart}
+        kill: {like: docker kill}
+        pause: {like: docker pause}
+        unpause: {like: docker unpause}
+        rename: {like: docker rename}
+        update: {like: docker update}
+        wait: {like: docker wait}
+        attach: {like: docker attach}
+        commit: {like: docker commit}
+        inspect: *report
+        prune: *change
     image:
       does: read
       commands:
         ls list: {like: docker images}
-        inspect, history: *any
-        save: *save
-        build, pull, push, tag, rm remove, rmi, prune, load, import: *change
+        inspect: *report
+        rm remove rmi: {like: docker rmi}
+        history: {like: docker history}
+        save: {like: docker save}
+        build: {like: docker build}
+        pull: {like: docker pull}
+        push: {like: docker push}
+        tag: {like: docker tag}
+        load: {like: docker load}
+        import: {like: docker import}
+        prune: *change
     volume:
       does: read
       commands:
-        ls list, inspect: *any
+        ls list, inspect: *report
         create, update: *change
         rm remove, prune: *volumes
     network:
       does: read
       commands:
-        ls list, inspect: *any
+        ls list, inspect: *report
         create, connect, disconnect, rm remove, prune: *change
     system:
       does: read
       commands:
-        df, info, events: *any
+        df, info, events: *report
         prune: *prune
         dial-stdio: {does: hidden, why: passes raw requests to the daemon}
     context:
       does: read
       commands:
-        ls list, inspect, show: *any
+        ls list, inspect, show: *report
         create, use, update, rm remove, import, export: *change
     plugin:
       does: read
@@ -237,7 +275,7 @@ docker:
     secret, config:
       does: read
       commands:
-        ls list, inspect: *any
+        ls list, inspect: {does: read, options: -q|--quiet -f|--filter= --format= --pretty, operands: text...}
         create: *change
         rm remove: {does: destroy, why: deletes stored data, operands: text...}
   examples:
@@ -254,6 +292,8 @@ docker:
       - docker compose config --services
       - docker service ps web
     change:
+      - docker ps --cpu-profile=/etc/motd
+      - 'docker logs "$(cat name)"'
       - docker restart api
       - docker rm -f api
       - docker run -d --name web -p 80:80 nginx
@@ -303,6 +343,7 @@ _containers-ps: &ps
   options: >-
     -a|--all -q|--quiet -f|--filter= --format= --no-trunc --noheading -n|--last= -l|--latest -s|--size -p|--pod --ns
     --external --sort= --ctr-names --ctr-ids --ctr-status
+  when: *ids
 _containers-logs: &logs
   does: read
   options: -f|--follow --since= --until= --tail= -t|--timestamps -l|--latest --names --color
@@ -334,7 +375,12 @@ podman:
     port, diff: *plain
     help: *help
     # Words that are not its own descriptors are given to ps, in the container if the host has none.
-    top: {does: read, operands: text}
+    top: {does: change, syntax: ordered, operands: text..., when: [{all: <name>, does: read}]}
+    generate:
+      does: read
+      commands:
+        systemd: {does: read, options: --name --new --no-header --restart-policy= -t|--stop-timeout=, operands: text}
+        kube: {does: read, options: -s|--service --type=, operands: text...}
     events: {does: read, options: "-f|--filter= --format= --since= --until= --stream=? --no-trunc"}
     exec: *exec
     run, create: *run
@@ -405,8 +451,8 @@ podman:
         ls list: *listing
         rm, reset: *machine
   examples:
-    read: [podman ps -a, podman logs --tail 20 api, podman exec api ls /, podman exec -l ls, podman pod ps]
-    change: [podman stop api, podman ps --runtime /tmp/x, podman --remote ps, podman exec -l touch ls]
+    read: [podman generate systemd --name web, podman top web user pid, podman ps -a, podman logs --tail 20 api, podman exec api ls /, podman exec -l ls, podman pod ps]
+    change: [podman generate systemd --files web, podman stop api, podman ps --runtime /tmp/x, podman --remote ps, podman exec -l touch ls]
     destructive: [podman volume prune -f, podman system reset, podman unshare rm -rf data]
 
 nerdctl:
@@ -420,6 +466,15 @@ nerdctl:
     change: [nerdctl pull alpine]
     destructive: [nerdctl volume rm data]
 
+buildah:
+  does: read
+  help: -h --help -v --version
+  commands:
+    images, containers: *listing
+    version, info: read
+  examples:
+    read: [buildah images]
+    change: [buildah rm --all]
 podman-compose:
   like: podman compose
   examples:
@@ -449,6 +504,7 @@ crictl:
         -a|--all -q|--quiet -v|--verbose -o|--output= --no-trunc --digests --id= --name= --namespace= -p|--pod= --image=
         -s|--state= --label= -l|--latest -n|--last= -f|--filter=
       operands: text
+      when: [{option: -q, unless: -o -v, prints: names}]
     inspect, inspecti, inspectp, info, imagefsinfo, version: {does: read, options: -o|--output= -q|--quiet --template=, operands: text...}
     logs: {does: read, options: -f|--follow -p|--previous --tail= --since= -t|--timestamps --limit-bytes=, operands: text}
     stats, statsp: {does: read, options: -a|--all --id= -p|--pod= --label= -o|--output= -s|--seconds= -w|--watch, operands: text}
@@ -496,7 +552,11 @@ lxc incus:
       does: read
       commands:
         list ls, show, get, info: *lxc-show
-    storage, snapshot:
+    snapshot: # LXD takes the next word for the instance, so even `snapshot list` makes one
+      does: change
+      commands:
+        delete rm, restore: *machine
+    storage:
       does: read
       commands:
         list ls, show, get, info: *lxc-show
@@ -508,7 +568,7 @@ lxc incus:
             delete rm, restore: *volumes
   examples:
     read: [lxc list, incus config show web, lxc exec web -- df -h]
-    change: [lxc restart web, "lxc list other:", lxc exec web -- touch x]
+    change: [lxc snapshot list, lxc restart web, "lxc list other:", lxc exec web -- touch x]
     destructive: [lxc delete web --force, incus storage volume delete default data]
 
 lxc-ls:

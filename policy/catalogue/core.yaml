@@ -9,7 +9,8 @@
   anyArgs: true
   examples:
     read: [": anything"]
-    change: [": > file"]
+    change: [": >> file"]
+    destructive: [": > file"]
 
 true false echo pwd:
   does: read
@@ -74,7 +75,7 @@ read:
   confinable: read
   builtin: true
   syntax: ordered
-  options: -r -s -a=array -d= -n= -N= -p= -t= -u=
+  options: -r -s -e -a=array -d= -n= -N= -p= -t= -u=
   operands: variable...
   examples:
     read: [read -r a < x, read -r a b, "IFS=: read -ra parts"]
@@ -180,13 +181,21 @@ unalias disown bg fg suspend compopt:
   examples:
     change: [disown]
 
-enable fc bind complete compgen:
+enable fc bind complete:
   does: hidden
   why: can load or run code that cannot be judged
   builtin: true
   examples:
     destructive: [enable -f ./x.so x]
 
+compgen:
+  does: hidden
+  why: can load or run code that cannot be judged
+  builtin: true
+  help: -a -b -c -d -e -f -g -k -s -u -v
+  examples:
+    read: [compgen -c]
+    destructive: [compgen -C id, compgen -W x]
 command:
   does: read
   confinable: command
@@ -261,10 +270,11 @@ kill:
   operands: text...
   when:
     - {option: -l -L -0, unless: -s -n -NUM -KILL -TERM -SIGKILL -SIGTERM, all: "0* 1* 2* 3* 4* 5* 6* 7* 8* 9*", does: read}
+    - {option: -l, unless: -0 -s -n -NUM -KILL -TERM -SIGKILL -SIGTERM, all: HUP INT QUIT KILL TERM USR1 USR2 STOP CONT SIG*, does: read}
     - {option: -NUM=1, count: 0, does: destroy, why: signals every process}
     - {any: "-1 1", unless: -l -L -0, does: destroy, why: signals init or every process}
   examples:
-    read: [kill -l, kill -0 1234]
+    read: [kill -l KILL, kill -l, kill -0 1234]
     change: [kill 1234, kill -HUP 1234, kill -9 1234, kill -0 -s KILL 1234, kill -0 1234 -9]
     destructive: [kill -9 -1, kill -9 1]
 
@@ -286,10 +296,11 @@ ls dir vdir:
   anyArgs: true
   options: >-
     -R|--recursive -I|--ignore= -w|--width= -T|--tabsize= --hide= --sort= --time= --time-style= --format=
-    -d|--directory -i|--inode -L|--dereference -r|--reverse -S -t -Z|--context
+    -d|--directory -i|--inode -L|--dereference -r|--reverse -S -t -Z|--context -1 -a -A
   operands: list...
   recursive: -R
   default: .
+  when: [{unless: --format --time-style, prints: paths}]
   examples:
     read: [ls -la /etc, ls $x *]
 
@@ -301,10 +312,11 @@ grep egrep fgrep:
   options: >-
     -e|--regexp= -f|--file=read -m|--max-count= -A|--after-context= -B|--before-context= -C|--context= -NUM
     -r|--recursive -R|--dereference-recursive -d|--directories= -D|--devices= --color|--colour=? --label=
-    --include= --exclude= --exclude-dir= --exclude-from=read --binary-files= --group-separator=
+    --include= --exclude= --exclude-dir= --exclude-from=read --binary-files= --group-separator= -v -i -w -x -E -F
   operands: text/-e/-f read...
   recursive: -r -R -d
   default: .
+  when: [{count: 1, unless: -e -f -A -B -C -NUM -r -R -d --color, prints: input}]
   examples:
     read: [egrep -c a x, fgrep -c a x, grep -c shutdown app.log, grep x $(ls), grep -rn -e a -e b /etc/nginx]
 
@@ -315,6 +327,7 @@ head:
   anyArgs: true
   options: -n|--lines= -c|--bytes= -NUM
   operands: read...
+  when: &some-lines [{count: 0, unless: -c, prints: input}]
   examples:
     read: [head -5 x, head -n "$n" *]
 
@@ -325,6 +338,7 @@ tail:
   anyArgs: true
   options: -n|--lines= -c|--bytes= -NUM -f --follow=? -F -s|--sleep-interval= --pid=
   operands: read...
+  when: *some-lines
   examples:
     read: [tail -n 100 /var/log/syslog, tail -f x]
 
@@ -412,6 +426,7 @@ sort:
     -k|--key= -t|--field-separator= -S|--buffer-size= --sort= --parallel= --batch-size= --random-source=read
     --files0-from=read -o|--output=output -T|--temporary-directory=write --compress-program=!change
   operands: read...
+  when: [{count: 0, unless: -z --debug --files0-from, prints: input}]
   examples:
     read: [sort -rnk2 x, sort -t "$d" ./*, sort --rev -- "$f", sort -o /dev/null x]
     change: [sort -o x x, sort -uox x, sort --out=x, sort *, sort "$f", sort --compress-program=sh x]
@@ -484,9 +499,11 @@ cp:
   recursive: -r -a
   when:
     - {option: -t, operands: read...}
+    - {match: /dev/null *, unless: -t -n, operands: read delete}
   examples:
     change: [cp -a a b, cp -t dir a b]
     wipe: [cp image /dev/sda]
+    destructive: [cp /dev/null app.log]
 
 mv:
   does: files
@@ -563,30 +580,41 @@ curl:
     -X|--request= --cacert=read --capath=list -E|--cert= --key= --url=url
     -o|--output=output-or-dash -D|--dump-header=output-or-dash -c|--cookie-jar=output-or-dash
     -O|--remote-name!change -J|--remote-header-name --create-dirs!change --output-dir=!change -C|--continue-at=
-    -d|--data=!send --data-raw=!send --data-binary=!send --data-urlencode=!send --json=!send -F|--form=!send
+    -d|--data|--data-raw|--data-binary|--data-urlencode= --json=!send -F|--form=!send
     -T|--upload-file=read!send -b|--cookie=!send -G|--get -x|--proxy=send --resolve=!send --connect-to=!send
     --unix-socket=!send -K|--config=!change
   operands: url...
   when:
     - {option: -X, unless: -X=GET|HEAD, does: send, why: makes a request that is not a GET}
-    - option: "-H=@*|*Method*|*method*|*METHOD*|*:|*;|<lines> -A=<lines> -e=<lines> -r=<lines>"
+    - {option: -X=DELETE, does: destroy, why: asks a server to delete something}
+    - {option: -d, unless: -G, does: send, why: posts data}
+    - {option: "-d=*@*|<lines>", does: send, why: sends a file or several lines}
+    - {option: -L, unless: --max-redirs=0, does: send, why: "has -L, and a redirect could lead off the host"}
+    - {option: -H, unless: -H=<header>, does: send, why: has a header that another service could take for a command}
+    - option: "-H=(i)*method*|(i)content-length*|(i)transfer-encoding*|*:|<lines> -A=<lines> -e=<lines> -r=<lines>"
       does: send
       why: has headers that could make the request something other than a plain GET
     - {option: "-w=@*|*%output{*", does: change, why: can write a file from its format}
   examples:
     read:
+      - "curl -G localhost:9090/api/v1/query --data-urlencode query=up"
       - curl -fsS http://localhost:8080/health
       - curl -s -o /dev/null -w '%{http_code}' 127.0.0.1
       - "curl -X GET -H 'Accept: text/plain' 'http://[::1]:9100/metrics'"
     change:
+      - curl -L localhost
+      - "curl -H 'flush_all : 0' localhost:11211"
+      - "curl -H 'X-HTTP-mEthod-Override: PUT' localhost"
+      - curl -G -d @.env localhost
       - curl https://example.com
       - curl -X POST localhost/reload
-      - curl -X GET -X DELETE localhost/x
+      - curl -X GET -X PUT localhost/x
       - curl -d a=b localhost
       - curl -o out localhost
       - curl http://localhost@example.com/
       - curl gopher://localhost:6379/_FLUSHALL
       - curl "http://localhost$x"
+    destructive: ["curl -X DELETE localhost:9200/logs"]
 
 wget:
   does: change

@@ -39,6 +39,8 @@ psql:
   stdin: postgres/-c/-f/-l
   when:
     - *pg-string-option
+    - {option: -U=<lines> -d=<lines>, does: send, why: &pg-lines has a name with lines that another service could take for commands}
+    - {any: <lines>, does: send, why: *pg-lines}
     - *pg-string-operand
     - {option: -o, unless: "-o=/*|./*", does: hidden, why: takes an output name that starts with a bar as a command (start it with ./)}
     - {option: -v, unless: "-v=ON_ERROR_STOP=*|VERBOSITY=*|FETCH_COUNT=*", does: change, why: sets a variable that can hold SQL or a command}
@@ -49,6 +51,7 @@ psql:
       - psql -l
       - "psql app <<'SQL'\n\\x\nselect * from pg_stat_activity;\nSQL"
     change:
+      - "psql -h localhost -p 11211 -U $'\\nflush_all\\n' -l"
       - psql -c 'vacuum analyze'
       - psql -c 'select pg_terminate_backend(42)'
       - psql -f migrate.sql
@@ -444,6 +447,10 @@ redis-cli valkey-cli keydb-cli:
   stdin: redis/--scan/--stat/--bigkeys/--memkeys/--hotkeys/--keystats/--latency/--cluster/-x/-X/--eval/-v/--help
   when:
     - {option: --cluster, operands: host}
+    # A service that reads lines, such as memcached, would run each of the words as a command.
+    - {option: -p, unless: -p=63*|64*|70*|71*|163*|263*|300*, does: send, why: connects to a port that Redis does not usually have}
+    - {option: -s, unless: -s=*redis*|*valkey*|*keydb*|*sentinel*, does: send, why: connects to a socket that is not named for Redis}
+    - {option: -s=*..* -h=*/*, does: send, why: connects to a socket that is not named for Redis}
     - {option: --cluster, unless: --cluster=check|info|help, does: change, why: changes the cluster}
     - {option: --cluster=call|del-node, does: destroy, why: runs a command on every node or removes one}
   examples:
@@ -455,6 +462,8 @@ redis-cli valkey-cli keydb-cli:
       - redis-cli --cluster check 127.0.0.1:7000
       - echo 'slowlog get 10' | redis-cli
     change:
+      - redis-cli -p 11211 echo flush_all
+      - redis-cli -s /run/memcached.sock echo flush_all
       - redis-cli config set maxmemory 1gb
       - redis-cli --rdb dump.rdb
       - redis-cli -h cache.example.com ping
@@ -654,3 +663,60 @@ birdc birdc6 birdcl:
     read: [birdc show protocols all, birdc -s /run/bird/bird.ctl 'show route count']
     change: [birdc configure, birdc enable upstream]
     destructive: [birdc disable upstream, echo down | birdc]
+mysqldumpslow mariadb-dumpslow:
+  does: change
+  why: takes a name that is not plain for a command
+  help: --help
+  syntax: single-dash
+  options: -s= -t= -r -a -n= -l -v|--verbose
+  operands: read...
+  when:
+    - {all: <name>, count: 1+, does: read}
+  examples:
+    read: [mysqldumpslow -s t -t 10 /var/log/mysql/slow.log]
+    change: ["mysqldumpslow 'id |'"]
+repmgr:
+  does: change
+  help: --help -V --version
+  commands:
+    cluster: {does: change, commands: {"show, event": {does: read, options: --compact --csv --all --limit=}}}
+    node, service: {does: change, commands: {status: {does: read, options: --csv}}}
+  examples:
+    read: [repmgr cluster show]
+    change: [repmgr standby promote, repmgr -f ./a.conf cluster show]
+nodetool:
+  does: change
+  options: -h|--host=host -p|--port= -u|--username= -pw|--password=
+  syntax: single-dash
+  commands:
+    ? >-
+      status, info, ring, version, describecluster, gossipinfo, netstats, tpstats, compactionstats, compactionhistory,
+      tablestats cfstats, tablehistograms, proxyhistograms, listsnapshots, statusbinary, statusgossip, getendpoints
+    : {does: read, options: -H|--human-readable, operands: text...}
+    decommission, removenode, assassinate, drain, stopdaemon, clearsnapshot, truncatehints:
+      {does: destroy, why: takes a node out or deletes its data}
+  examples:
+    read: [nodetool status, nodetool tablestats -H app]
+    change: [nodetool repair, nodetool -h db.example status]
+    destructive: [nodetool decommission]
+rabbitmq-diagnostics:
+  does: read
+  help: --help --version
+  globals: *rabbitmq-options
+  commands:
+    ? >-
+      status, cluster_status, ping, alarms, listeners, environment, memory_breakdown, server_version, erlang_version,
+      check_running, check_alarms, check_local_alarms, check_port_connectivity, check_virtual_hosts, is_running, log_location
+    : {does: read, options: --unit=}
+  examples:
+    read: [rabbitmq-diagnostics -q check_running]
+    change: [rabbitmq-diagnostics remote_shell]
+clickhouse-client cqlsh:
+  does: change
+  why: runs statements that are not examined
+  help: --help --version
+  options: -q|--query|-e|--execute=
+  when: [{option: -q=(i)*drop*|(i)*truncate*|(i)*delete*, does: destroy, why: may delete data}]
+  examples:
+    change: ["clickhouse-client -q 'SELECT 1'"]
+    destructive: ["clickhouse-client --query 'DROP TABLE t'"]

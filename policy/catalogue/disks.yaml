@@ -517,7 +517,16 @@ lvresize:
     change: [lvresize -r -L +1G vg0/data]
     destructive: [lvresize -L 1G vg0/data]
 
-lvremove lvreduce vgremove pvremove vgcfgrestore:
+vgcfgrestore:
+  does: destroy
+  why: replaces a volume group's metadata
+  help: *lvm-help
+  options: -l|--list!read
+  operands: text
+  examples:
+    read: [vgcfgrestore --list vg0]
+    destructive: [vgcfgrestore vg0]
+lvremove lvreduce vgremove pvremove:
   does: destroy
   why: removes or shrinks LVM volumes
   help: *lvm-help
@@ -538,12 +547,37 @@ lvm:
   commands:
     version, formats, segtypes, tags, systemid, devtypes: read
     help: {does: read, operands: text}
-    lvs, vgs, pvs, lvdisplay, vgdisplay, pvdisplay, fullreport: {like: lvs}
-    lvscan, vgscan, pvscan, lvmdiskscan: {like: lvscan}
+    lvs: {like: lvs}
+    vgs: {like: vgs}
+    pvs: {like: pvs}
+    lvdisplay: {like: lvdisplay}
+    vgdisplay: {like: vgdisplay}
+    pvdisplay: {like: pvdisplay}
+    fullreport: {like: lvs}
+    lvscan: {like: lvscan}
+    vgscan: {like: vgscan}
+    pvscan: {like: pvscan}
+    lvmdiskscan: {like: lvmdiskscan}
     config dumpconfig lvmconfig: {like: lvmconfig}
-    lvcreate, lvextend, lvchange, lvrename, lvconvert, vgcreate, vgextend, vgreduce, vgchange, vgrename, pvchange, pvmove, pvresize: {like: lvcreate}
+    lvcreate: {like: lvcreate}
+    lvextend: {like: lvextend}
+    lvchange: {like: lvchange}
+    lvrename: {like: lvrename}
+    lvconvert: {like: lvconvert}
+    vgcreate: {like: vgcreate}
+    vgextend: {like: vgextend}
+    vgreduce: {like: vgreduce}
+    vgchange: {like: vgchange}
+    vgrename: {like: vgrename}
+    pvchange: {like: pvchange}
+    pvmove: {like: pvmove}
+    pvresize: {like: pvresize}
     lvresize: {like: lvresize}
-    lvremove, lvreduce, vgremove, pvremove, vgcfgrestore: {like: lvremove}
+    lvremove: {like: lvremove}
+    lvreduce: {like: lvreduce}
+    vgremove: {like: vgremove}
+    pvremove: {like: pvremove}
+    vgcfgrestore: {like: vgcfgrestore}
     pvcreate: {like: pvcreate}
   examples:
     read: [lvm lvs, lvm version]
@@ -706,3 +740,45 @@ rbd:
     read: [rbd ls -l data]
     change: [rbd create data/x --size 1G]
     destructive: [rbd rm data/x]
+rados:
+  does: read
+  help: -h --help -v --version
+  globals: -p|--pool= -f|--format= --cluster= --id=
+  commands:
+    df, lspools, lssnap: read
+    stat, listomapkeys, listxattr, list-inconsistent-pg, list-inconsistent-obj: {does: read, operands: text}
+    ls: {does: read, operands: output-or-dash}
+    rm, purge, rmpool, rmsnap, rollback, truncate: {does: destroy, why: deletes stored objects}
+  examples:
+    read: [rados df, rados -p data ls]
+    change: [rados -p data ls out.txt, rados -p data put a b]
+    destructive: [rados -p data rm a]
+gluster:
+  does: change
+  help: --version
+  options: --xml
+  operands: text...
+  when:
+    - {match: volume|vol info|list|status|get ..., does: read}
+    - {match: volume|vol heal * info ..., does: read}
+    - {match: peer|pool status|list, does: read}
+    - {match: volume|vol|snapshot delete|stop|remove-brick|restore ..., does: destroy, why: stops a volume or deletes its data}
+    - {count: 0, does: hidden, why: takes its commands from standard input}
+  examples:
+    read: [gluster volume heal gv0 info, gluster peer status]
+    change: [gluster volume heal gv0 full]
+    destructive: [gluster volume delete gv0]
+qemu-img:
+  does: change
+  help: -h --help -V --version
+  commands:
+    info:
+      does: read
+      options: -f= --output= -U|--force-share
+      operands: list
+      when: [{any: "*:*", does: send, why: may open an image on another host}]
+    resize: {does: change, options: --shrink!destroy, operands: text...}
+  examples:
+    read: [qemu-img info disk.qcow2]
+    change: ["qemu-img info nbd://a.example/b", qemu-img resize disk.qcow2 +5G]
+    destructive: [qemu-img resize --shrink disk.qcow2 1G]

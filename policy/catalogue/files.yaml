@@ -50,7 +50,7 @@ tree:
   options: >-
     -a -d -l -f -x -L= -P= -I= --gitignore --ignore-case --matchdirs --metafirst --prune --info --noreport --charset=
     --filelimit= --timefmt= -q -N -Q -p -u -g -s -h --si --du -D -F --inodes --device -v -t -c -U -r --dirsfirst
-    --filesfirst --sort= -i -A -S -n -C -X -J -H= -T= --nolinks -o=output -R!change
+    --filesfirst --sort= -i -A -S -n -C -X -J -H= -T= --nolinks -L1 -L2 -L3 -L4 -o=output -R!change
   operands: list...
   recursive: always
   default: .

@@ -135,7 +135,7 @@ fail2ban-client:
   help: -h --help -V --version
   options: -v -q -d --dp|--dump-pretty -t|--test
   commands:
-    status, banned, get: {does: read, operands: text...}
+    status, banned, get: {does: read, options: --all, operands: text...}
     ping, version, stats statistics: read
     start, stop, restart, reload, unban, set, add, flushlogs: change
   examples:

@@ -17,7 +17,7 @@ _git-revisions: &revisions >-
   --expand-tabs=? --no-expand-tabs --notes=? --no-notes --show-notes=? --relative-date --date=? --parents --children
   --left-right --graph --show-linear-break=? --follow --decorate=? --no-decorate --decorate-refs=?
   --decorate-refs-exclude=? --clear-decorations --source --mailmap --use-mailmap --no-mailmap --full-diff --log-size
-  --no-show-signature -L=?
+  --show-signature --no-show-signature -L=?
 
 _git-differences: &differences >-
   -p|-u|--patch -s|--no-patch -U|--unified=? --raw --patch-with-raw --indent-heuristic --no-indent-heuristic --minimal
@@ -100,7 +100,7 @@ git:
       recursive: --no-index --untracked
     rev-parse, merge-base, name-rev, show-ref, show-branch, ls-tree, count-objects, check-ignore, check-attr, check-ref-format:
       {does: read, anyArgs: true}
-    for-each-ref, cherry, var, version: {does: read, anyArgs: true}
+    for-each-ref, cherry, var, version, check-mailmap, show-index, stripspace, patch-id: {does: read, anyArgs: true}
     ls-files:
       does: read
       options: >-
@@ -118,6 +118,11 @@ git:
       does: read
       options: -t -s -e -p --batch=? --batch-check=? --batch-all-objects --buffer --unordered --follow-symlinks -z
       operands: read...
+    range-diff: {does: read, options: -s|--no-patch --no-color --left-only --right-only, operands: text...}
+    rerere: {does: change, commands: {"status, diff, remaining": read}}
+    replace: {does: change, options: -l|--list!read, operands: text, when: [{count: 0, does: read}]}
+    commit-graph, multi-pack-index: {does: change, commands: {verify: read}}
+    add: {does: change, options: -n|--dry-run!read -A|--all -u|--update -v|--verbose, operands: text...}
     verify-pack: {does: read, options: -v|--verbose -s|--stat-only, operands: list...}
     hash-object: {does: read, options: -t= --stdin --no-filters -w!change, operands: read...}
     fsck:
@@ -149,7 +154,7 @@ git:
     tag:
       does: change
       why: changes tags
-      options: [*ref-filters, "-l|--list -n=? -d|--delete!change -a|--annotate!change -f|--force!change -m|--message=!change"]
+      options: [*ref-filters, "-l|--list -v|--verify!read -n=? -d|--delete!change -a|--annotate!change -f|--force!change -m|--message=!change"]
       operands: text...
       when:
         - {count: 0, does: read}
@@ -297,11 +302,15 @@ git:
     fetch: *change
     clone: *change
     commit: *change
-    add, mv, init, merge, cherry-pick, revert, am, archive, format-patch, repack, maintenance, update-index: *change
+    mv, init, merge, cherry-pick, revert, am, archive, format-patch, repack, maintenance, update-index: *change
     # An alias or a command that is not listed; the rules for -c still apply to it.
     "*": *change
   examples:
     read:
+      - git add --dry-run .
+      - git tag -v v1
+      - git range-diff a b c
+      - git replace --list
       - git -C /srv/app status -sb
       - git --no-pager log --oneline --graph -n 10 -- src
       - git diff --stat HEAD~1
@@ -319,6 +328,8 @@ git:
       - git apply --check fix.patch
       - git -c color.ui=never grep -n TODO
     change:
+      - git replace a b
+      - git rerere
       - git pull --ff-only
       - git checkout main
       - git branch topic
@@ -352,3 +363,28 @@ git:
       - git grep -O./x TODO
       - git -c 'alias.x=!rm -r build' x
       - git submodule foreach 'git reset --hard'
+svn:
+  does: change
+  help: --version --help
+  commands:
+    info, status st:
+      does: read
+      options: -q|--quiet -v|--verbose --xml --show-item=
+      operands: list...
+      when: [{any: "*:* ^* *@*", does: send, why: asks the repository}]
+    revert: {does: destroy, why: discards uncommitted work, operands: text...}
+  examples:
+    read: [svn info, svn status -q]
+    change: [svn update, "svn info https://a.example/r"]
+    destructive: [svn revert a]
+hg:
+  does: change
+  help: --version --help
+  commands:
+    # A revision or a file pattern can hold a query that asks another repository.
+    status st, log, diff, summary, branches, heads, root: {does: read, options: -q|--quiet -v|--verbose -l|--limit= --stat}
+    revert, strip, purge: {does: destroy, why: discards work, operands: text...}
+  examples:
+    read: [hg status, hg log -l 5]
+    change: [hg pull, "hg log -r 'outgoing()'", hg status --config hooks.pre-status=id]
+    destructive: [hg purge]

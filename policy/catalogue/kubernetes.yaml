@@ -25,7 +25,8 @@ kubectl:
   plainVariables: true
   paths: /var/lib/rancher/rke2/bin /opt/bin
   # A subcommand's options may come before its name. These are the ones that no rule below needs to see.
-  options: -c|--container= -l|--selector= --tail= --since= --previous --timestamps
+  options: -c|--container= -l|--selector= --tail= --since= --previous --timestamps -A --all-namespaces=?
+  env: NAMESPACE NS NAME POD POD_NAME NODE NODE_NAME CONTAINER DEPLOYMENT APP CONTEXT
   globals: &kubectl-globals >-
     -n|--namespace= --context= --cluster= --user= --as= --as-group= --as-uid= --request-timeout= -v|--v= --vmodule=
     --certificate-authority= --client-certificate= --client-key= --token= --username= --password= --tls-server-name=
@@ -46,21 +47,25 @@ kubectl:
         - *fetches
         - *template-file
         - option: --raw
-          unless: --raw=/healthz*|/livez*|/readyz*|/metrics|/version|/api|/apis|/apis/metrics.k8s.io/*
+          unless: --raw=/healthz*|/livez*|/readyz*|/metrics|/version|/api|/apis|/api/v1|/api/v1/nodes|/api/v1/pods|/apis/apps/*|/apis/metrics.k8s.io/*|/apis/custom.metrics.k8s.io/*
           does: send
           why: requests a path that may be proxied to a node or a pod
         - {option: "--raw=*..*|*%*", does: send, why: requests a path that may be proxied to a node or a pod}
         - option: -o --template
           unless: -o=name|wide
-          match: secret|secrets|secret/*|secrets/*|secret.*|secrets.*|secret,*|secrets,*|Secret*|SECRET*|*,secret*|*,Secret* ...
+          match: (i)secret|(i)secrets|(i)secret/*|(i)secrets/*|(i)secret.*|(i)secrets.*|(i)secret,*|(i)secrets,*|(i)*,secret* ...
           does: secret
           why: prints the contents of secrets
         - option: -o --template
           unless: -o=name|wide
           match: "*/* * ..."
-          any: secret/*|secrets/*|Secret/*
+          any: (i)secret/*|(i)secrets/*|(i)secret.*|(i)secrets.*
           does: secret
           why: prints the contents of secrets
+        - option: "-o=name|jsonpath={.items[0].metadata.name}"
+          unless: --raw --template -f -k --output-watch-events
+          match: pod|pods|po|node|nodes|no|ns|namespace|namespaces|deploy|deployment|deployments|sts|ds|svc|pvc|pv|jobs
+          prints: names
     describe: &describe
       does: read
       options: [*select, "--show-events=?"]
@@ -178,16 +183,31 @@ kubectl:
       does: change
       why: creates objects in the cluster
       options: --dry-run=? -o|--output= -f|--filename=read --image= --replicas= --port= --from-literal= --schedule= --from=
+        --tcp= --verb= --resource= --role= --clusterrole= --serviceaccount= --type=
       operands: text...
       when:
         - {option: --dry-run=client|server, does: read}
         - {match: token ..., does: secret, why: prints a token}
         - *fetches
         - *template-file
-    edit, patch, label, annotate, set, expose, autoscale, cordon, uncordon, taint, certificate: *change
-    run, debug, attach, cp, port-forward, proxy, diff, kustomize, alpha, kuberc: *change
+    run, expose:
+      does: change
+      why: creates objects in the cluster
+      options: --dry-run=? -o|--output= --image= --port= --target-port= --name= --type= --restart= --env= --labels=
+      operands: text...
+      when: [{option: --dry-run=client|server, does: read}, *template-file]
+    label, annotate:
+      does: change
+      options: --list
+      operands: text text
+      when: [{option: --list, does: read}, {any: "*=* *-", does: change, why: changes an object's metadata}]
+    edit, patch, set, autoscale, cordon, uncordon, taint, certificate: *change
+    debug, attach, cp, port-forward, proxy, diff, kustomize, alpha, kuberc: *change
   examples:
     read:
+      - kubectl -A get pods
+      - kubectl run web --image=nginx --dry-run=client -o yaml
+      - kubectl label pod web --list
       - kubectl get pods -A -o wide
       - kubectl -n $NAMESPACE describe pod $POD
       - kubectl get pod $POD -n prod -o yaml
@@ -203,6 +223,9 @@ kubectl:
       - kubectl apply -f app.yaml --dry-run=server
       - kubectl exec -it api -c app -- ls /srv
     change:
+      - kubectl label pod web a=b --list
+      - kubectl run web --image=nginx
+      - kubectl get sEcrets -o yaml
       - kubectl apply -f app.yaml
       - kubectl delete pod api-0 -n prod
       - kubectl rollout restart deploy/api

@@ -15,7 +15,7 @@ ip:
   syntax: single-dash no-dashdash
   help: -V -Version --version -help --help
   options: >-
-    -4 -6 -0 -B -M -f|-family|--family= -s|-stats|-statistics|--stats|--statistics -d|-details|--details
+    -4 -6 -0 -B -M -f|-family|--family= -s|-stats|-statistics|--stats|--statistics -d|-det|-detail|-details|--details -stat
     -h|-human|-human-readable|--human -iec -o|-oneline|--oneline -r|-resolve|--resolve -N|-Numeric -t|-timestamp
     -ts|-tshort -br|-brief|--brief|--br -j|-json|--json -p|-pretty|--pretty -c|-color|--color=? -n|-netns|--netns=
     -b|-batch|--batch=!hidden
@@ -60,7 +60,7 @@ ip:
       does: read
       commands:
         policy: *only-shows
-        s[tate]: {does: secret, why: prints or changes IPsec keys, operands: text...}
+        s[tate]: {does: secret, why: prints or changes IPsec keys, operands: text..., commands: {count: read}}
     net[ns]:
       does: read
       commands:
@@ -74,7 +74,7 @@ ip:
         exec: {does: change, why: makes a control group, operands: text command}
   examples:
     read: [ip a, ip -br -c addr show dev "$if", ip r get 192.0.2.1, ip -s link, ip n s, ip netns exec blue ss -ltn]
-    change: [ip l s eth0 up, ip addr add 192.0.2.1/24 dev eth0, ip route del default, ip netns exec blue touch x, ip link $x]
+    change: [ip netns add --help, ip l s eth0 up, ip addr add 192.0.2.1/24 dev eth0, ip route del default, ip netns exec blue touch x, ip link $x]
     destructive: [ip link set eth0 down, ip addr flush dev eth0, ip -b commands, ip netns exec blue rm -r x]
 
 bridge:
@@ -99,6 +99,7 @@ tc:
   commands:
     q[disc], c[lass]: *only-shows
     f[ilter], chain: *only-shows
+    actions: {does: read, commands: {list ls show: *shows}}
     monitor: *shows
   examples:
     read: [tc -s qdisc show dev eth0, tc qdisc]
@@ -309,7 +310,7 @@ nmcli:
   examples:
     read: [nmcli, nmcli -t -f NAME con show --active, nmcli dev status, nmcli radio wifi]
     change: [nmcli con up eth0, nmcli general hostname web-2, nmcli radio wifi off, nmcli -s con show wifi]
-    destructive: [nmcli networking off]
+    destructive: [nmcli networking off --version, nmcli networking off]
 
 netplan:
   does: read
@@ -399,14 +400,15 @@ nc netcat ncat:
   does: send
   why: sends its input over the network, or listens
   help: -h --help --version
-  options: -z -v|--verbose -n|--nodns -4 -6 -w|--wait= -l|--listen!change -e|--exec=!hidden -c|--sh-exec=!hidden --lua-exec=!hidden
+  options: -z -v|--verbose -n|--nodns -4 -6 -w|--wait= -q= -N -l|--listen!change -e|--exec=!hidden -c|--sh-exec=!hidden --lua-exec=!hidden
   operands: host text...
   when:
     - {option: -z, does: read}
+    - {match: localhost|127.0.0.1|::1 *, unless: -z, does: read, stdin: probe}
     - *not-a-host
   examples:
-    read: [nc -zv localhost 5432, nc -z -w 1 127.0.0.1 80]
-    change: [nc localhost 6379, nc -z example.com 443, nc -l 8080]
+    read: ["echo stats | nc localhost 11211", "echo ruok | nc -w 1 127.0.0.1 2181", nc -zv localhost 5432, nc -z -w 1 127.0.0.1 80]
+    change: ["echo flush_all | nc localhost 11211", "echo stats reset | nc localhost 11211", "echo stats | nc db.example 11211", nc db.example 6379, nc -z example.com 443, nc -l 8080]
     destructive: [nc -e /bin/sh example.com 1]
 
 socat:
@@ -416,11 +418,15 @@ socat:
   help: -h -V
   operands: text...
   when:
+    - {match: "-|(i)stdio (i)unix-connect:/*|(i)unix:/*", all: <name>, does: read, stdin: probe}
+    - {match: "(i)unix-connect:/*|(i)unix:/* -|(i)stdio", all: <name>, does: read, stdin: probe}
+    - {match: "-|(i)stdio /*", does: change, why: "creates a file if the socket is missing (write unix-connect: before its path)"}
     - any: "*EXEC:* *exec:* *SYSTEM:* *system:* *SHELL* *shell:*"
       does: hidden
       why: runs a program with input that cannot be judged
   examples:
-    change: ["socat - TCP:localhost:80"]
+    read: ["echo show stat | socat stdio unix-connect:/run/haproxy/admin.sock"]
+    change: ["echo 'show stat; disable server a/b' | socat - UNIX-CONNECT:/run/haproxy/admin.sock", "echo show stat | socat stdio /run/haproxy/admin.sock", "socat - unix-connect:/run/a.sock,unlink-early", "socat - TCP:localhost:80"]
     destructive: ["socat TCP-LISTEN:1 EXEC:sh"]
 
 tcpdump:
@@ -442,7 +448,7 @@ tshark:
   does: change
   why: captures to a temporary file
   help: -h --help -v --version
-  options: -r=read!read -D!read -Y= -T= -e= -E= -n -q -V -x -c= -t= -w=output-or-dash
+  options: -r=read!read -D!read -Y= -T= -e= -E= -n -q -V -x -c= -t= -2 -R= -d= -O= -w=output-or-dash
   examples:
     read: [tshark -r x.pcap -Y dns]
     change: [tshark -i eth0, "tshark -r x.pcap -X lua_script:x"]

@@ -156,7 +156,7 @@ rpm:
   needs: scratch
   why: changes the installed packages
   options: >-
-    -q|--query -V|--verify!read --version!read --help!read --querytags!read -K|--checksig!read -a|--all -f|--file
+    -q|--query -V|--verify!read --version!read --help!read --querytags!read --showrc!read -K|--checksig!read -a|--all -f|--file
     -p|--package -g|--group -i|--info -l|--list -c|--configfiles -d|--docfiles -L|--licensefiles -s|--state -R|--requires
     -v|--verbose --quiet --provides --conflicts --obsoletes --recommends --suggests --whatprovides --whatrequires
     --changelog --changes --scripts --triggers --last --dump --filesbypkg --qf|--queryformat= --nodeps --noscripts
@@ -198,6 +198,10 @@ dnf yum dnf5 microdnf:
       operands: text...
       when: [{option: -C, does: read}]
     repolist: *query
+    group groups, module:
+      does: change
+      commands:
+        list, info: {does: send, why: refreshes the repositories' metadata, operands: text..., when: [{option: -C, does: read}]}
     history:
       does: read
       commands:

@@ -7,13 +7,24 @@ top:
   examples:
     read: [top -bn1, top -b -n 1 -p "$pid"]
 
-pgrep pidof pidwait pstree pwdx prtstat pslog:
+pgrep pidof:
+  does: read
+  needs: processes
+  env: "*"
+  anyArgs: true
+  options: -f|--full -x|--exact -n|--newest -o|--oldest -u|--euid= -P|--parent= # those that leave only numbers
+  operands: text...
+  when: [{count: 0-1, prints: names}]
+  examples:
+    read: [pgrep -af "$name", pidof nginx, pmap $(pgrep -o nginx)]
+    change: [pmap $(pgrep -a nginx)]
+pidwait pstree pwdx prtstat pslog:
   does: read
   needs: processes
   env: "*"
   anyArgs: true
   examples:
-    read: [pgrep -af "$name", pidof nginx, pstree -p $pid]
+    read: [pstree -p $pid]
 
 pmap:
   does: read
@@ -300,7 +311,7 @@ perf:
     top, trace, probe, sched, lock, mem, annotate, archive, bench: change
   examples:
     read: [perf list, perf stat -a sleep 1, perf report --stdio]
-    change: [perf record -F 99 -ag -- sleep 5, perf stat touch x, perf stat record ls, perf script -s x.py]
+    change: [perf record -v, perf record -F 99 -ag -- sleep 5, perf stat touch x, perf stat record ls, perf script -s x.py]
 
 gdb bpftrace:
   does: hidden
@@ -324,3 +335,22 @@ stress stress-ng sysbench fio:
   examples:
     change: [stress --cpu 4]
     wipe: [fio --filename=/dev/sda --rw=write]
+jps:
+  does: read
+  needs: processes
+  paths: /usr/lib/jvm/*/bin
+  options: -l -m -v -q -V
+  examples:
+    read: [jps -lv]
+    change: [jps db.example, jps -J-javaagent:a.jar]
+jstat:
+  does: read
+  needs: processes
+  syntax: single-dash
+  paths: /usr/lib/jvm/*/bin
+  options: -t -class -compiler -gc -gccapacity -gccause -gcnew -gcold -gcutil -gcmetacapacity
+  operands: text...
+  when: [{any: "*@* *:* */*", does: send, why: asks another host}]
+  examples:
+    read: [jstat -gcutil 1234 1000 3]
+    change: [jstat -gc 1@db.example]

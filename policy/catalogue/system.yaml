@@ -620,3 +620,29 @@ screen:
     read: [screen -ls]
     change: [screen -dmS app sleep 60]
     destructive: [screen -dmS app rm -r x, screen -S app -X stuff ls]
+cloud-init:
+  does: change
+  help: -h --help -v --version
+  commands:
+    status: {does: read, options: -l|--long -w|--wait --format=}
+    clean: {does: destroy, why: makes the next boot set the host up again}
+  examples:
+    read: [cloud-init status --long]
+    change: [cloud-init init]
+    destructive: [cloud-init clean]
+rsyslogd:
+  does: change
+  why: starts the daemon
+  help: -v
+  options: -N=
+  when: [{option: -N=1, does: read}]
+  examples:
+    read: [rsyslogd -N1]
+    change: [rsyslogd -N0, rsyslogd -N1 -f ./a.conf]
+lpstat:
+  does: read
+  options: -a -c -d -e -l -o -p -r -R -s -t -u -v -W=
+  operands: text...
+  examples:
+    read: [lpstat -t]
+    change: [lpstat -h a.example -t]

@@ -286,7 +286,8 @@ systemd-analyze:
   commands:
     time, blame, plot, unit-paths, get-log-level, get-log-target: read
     critical-chain, dot, dump, security, calendar, timestamp, timespan, exit-status, capability, syscall-filter, filesystems: *names
-    unit-files, compare-versions, architectures: *names
+    unit-files, compare-versions, architectures, condition, fdstore, has-tpm2, image-policy, pcrs: *names
+    inspect-elf: {does: read, operands: list...}
     verify: {does: read, operands: read...}
     cat-config: {does: read, operands: read...}
     log-level, log-target, service-watchdogs: *get-or-set

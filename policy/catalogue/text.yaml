@@ -57,7 +57,7 @@ xxd:
   help: -h -help --help -v -version --version
   options: >-
     -a|-autoskip -b|-bits -C|-capitalize -d -E|-EBCDIC -e -i|-include -p|-ps|-postscript|-plain -r|-revert -u
-    -c= -g= -l= -n= -o= -s= -R= -g0 -g1 -g2 -g4 -g8 -c0 -c1 -c4 -c8 -c16 -c32 -c64 -c256 -l16 -l32 -l64 -l512
+    -c|-cols= -g|-groupsize= -l|-len= -n= -o= -s|-seek= -R= -c10 -c12 -c20 -g0 -g1 -g2 -g4 -g8 -c0 -c1 -c4 -c8 -c16 -c32 -c64 -c256 -l16 -l32 -l64 -l512
   operands: encode output-or-dash
   examples:
     read: [xxd x, xxd -l 64 -g1 x, echo 41 | xxd -r -p, xxd x -]
@@ -368,3 +368,31 @@ strip objcopy ranlib:
   help: --help -V --version
   examples:
     change: [strip app]
+colordiff:
+  does: read
+  help: --help --version
+  options: -u -c -y -r -q -w -b -B -i -N -U= -W=
+  operands: read read
+  recursive: always
+  examples:
+    read: [colordiff -u a b]
+    change: [colordiff --diffcmd=id a b]
+bat batcat:
+  does: read
+  help: -h --help -V --version
+  options: >-
+    -A|--show-all -p|--plain -P -n|--number -l|--language= -r|--line-range= -H|--highlight-line= --style= --color= --theme=
+    --wrap= --tabs= -L|--list-languages --list-themes
+  operands: read...
+  when: [{any: cache, does: change, why: rebuilds its cache}]
+  examples:
+    read: [bat --plain /etc/hosts]
+    change: [bat cache, bat --pager id a]
+pdfinfo:
+  does: read
+  syntax: single-dash
+  options: -box -meta -isodates -f= -l=
+  operands: read
+  when: [{any: "*://*", does: send, why: fetches a URL}]
+  examples:
+    read: [pdfinfo a.pdf]

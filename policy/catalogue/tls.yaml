@@ -79,9 +79,22 @@ openssl:
         -in=encode -out=output-or-dash -d -e -a -A -base64 -list -ciphers -salt -nosalt -pbkdf2 -iter= -md= -k= -K= -iv=
         -pass= -aes-128-cbc -aes-256-cbc -aes-256-ctr -aes256
     # Whatever is on standard input goes to the server, even on loopback.
-    s_client, s_time, ocsp: {does: send, why: opens a connection, operands: text...}
+    speed: {does: read, options: -evp= -seconds= -bytes= -elapsed, operands: text...}
+    s_client:
+      does: send
+      why: opens a connection
+      options: >-
+        -connect= -servername= -showcerts -brief -status -tls1_2 -tls1_3 -4 -6 -verify= -verify_return_error -CAfile=read
+        -CApath=list -alpn= -no_ign_eof
+      when:
+        - option: "-connect=localhost:*|127.0.0.1:*"
+          unless: "-servername=<lines> -alpn=<lines> -connect=<lines>|*@*|*:*:*"
+          does: read
+          stdin: probe
+    s_time, ocsp: {does: send, why: opens a connection, operands: text...}
   examples:
     read:
+      - "echo | openssl s_client -connect localhost:443 -servername a.example"
       - openssl version -a
       - openssl x509 -in /etc/ssl/certs/site.crt -noout -enddate -subject
       - openssl req -in site.csr -noout -text
@@ -89,6 +102,8 @@ openssl:
       - openssl dgst -sha256 app.tar
       - openssl rand -hex 16
     change:
+      - "echo flushall | openssl s_client -connect localhost:6379"
+      - "openssl s_client -connect a.example:443"
       - openssl x509 -in site.crt -out site.der -outform DER
       - openssl x509 -in site.crt -noout -engine ./x.so
       - openssl x509 -in http://example.com/ca.crt -noout
@@ -111,6 +126,7 @@ certbot letsencrypt:
     --manual-cleanup-hook=shell
   commands:
     certificates: read
+    plugins: read
     run, certonly, renew, install: change
     delete, revoke, unregister: {does: destroy, why: deletes or revokes a certificate or an account}
   examples:

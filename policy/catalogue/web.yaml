@@ -247,3 +247,12 @@ amtool:
   examples:
     read: [amtool check-config alertmanager.yml]
     change: [amtool silence add alertname=Disk]
+squid:
+  does: change
+  why: starts or signals the proxy
+  help: -v -h
+  options: -k=
+  when: [{option: -k=parse, does: read}]
+  examples:
+    read: [squid -k parse]
+    change: [squid -k reconfigure, squid -k parse -k shutdown]

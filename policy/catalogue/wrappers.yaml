@@ -275,7 +275,7 @@ watch:
     - {option: -x, operands: command}
   examples:
     read: [watch -n 5 df -h, "watch 'ps aux | grep x'", "watch -x echo '>x'"]
-    change: [watch touch x, "watch echo '>x'"]
+    change: [watch touch x, "watch echo a '>x'"]
 
 flock:
   does: read
@@ -375,11 +375,11 @@ find:
   confinable: find
   env: "*"
   help: --help --version -help -version
-  syntax: single-dash no-dashdash
+  syntax: single-dash no-dashdash whole-words
   recursive: always
   default: .
   options: >-
-    -H -L -P -O0 -O1 -O2 -O3 -D= ( ) ! , -not -a -and -o -or
+    -H -L -P -E -x -O0 -O1 -O2 -O3 -D= ( ) ! , -not -a -and -o -or
     -daystart -follow -warn -nowarn -d -depth -ignore_readdir_race -noignore_readdir_race -mount -xdev -noleaf
     -regextype= -maxdepth= -mindepth=
     -empty -executable -false -true -nogroup -nouser -readable -writable
@@ -387,7 +387,7 @@ find:
     -ilname= -iname= -inum= -ipath= -iregex= -iwholename= -links= -lname= -name= -path= -perm= -regex= -samefile=
     -size= -type= -wholename= -xtype= -context=
     -neweraa= -newerac= -neweram= -newerat= -newerca= -newercc= -newercm= -newerct= -newerma= -newermc= -newermm=
-    -newermt= -newerBt=
+    -newermt= -newerBt= -neweraB= -newercB= -newermB= -newerBa= -newerBc= -newerBm= -newerBB=
     -print -print0 -printf= -ls -prune -quit
     -fprint=output -fprint0=output -fls=output -fprintf=output+text -delete
     -exec=exec -execdir=exec -ok=exec!change -okdir=exec!change
@@ -401,6 +401,8 @@ find:
       operands: delete...
     - {option: -exec, unless: *find-tests, runs: unfiltered}
     - {option: -execdir -okdir, runs: elsewhere}
+    - {unless: -print0 -D -printf -ls -fprint -fprint0 -fls -fprintf -exec -execdir, prints: paths}
+    - {option: -print0, unless: -print -D -printf -ls -fprint -fprint0 -fls -fprintf -exec -execdir, prints: paths-0}
   examples:
     read:
       - find /var/log -name '*.log' -mtime -1 -exec wc -l {} +
