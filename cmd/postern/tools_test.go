@@ -47,6 +47,8 @@ func TestToolsAsSubcommands(t *testing.T) {
 		{args: []string{"write", "a", "f", "--content", "-"}, stdin: "\xff\r\n", stdout: "~+\xff\r\n", stderr: "~created f"},
 		{args: []string{"write", "a", "f", "--content", "-"}, stderr: "~pass empty", status: 2},
 		{args: []string{"files", "ro", "read", "f"}, stdout: "\xff\r\n"},
+		{args: []string{"transfer", "ro", "up", "--local", "main.go", "--remote", "f"}, stderr: "~status=denied", status: 126},
+		{args: []string{"transfer", "a", "up", "--local", "main.go", "--remote", "g"}, stdout: "~uploaded 1 file"},
 		{args: []string{"health", "ro", "tcp", host.Addr()}, stdout: "PASS tcp: " + host.Addr() + " accepts connections\n"},
 		{args: []string{"health", "ro", "disk", "/no such"}, stdout: "~FAIL disk", status: 1},
 		{args: []string{"service", "ro", "restart", "no-such-unit"}, stderr: "~status=denied", status: 126},

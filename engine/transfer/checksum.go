@@ -37,7 +37,7 @@ func newChecksum(program string) checksum {
 	if program == md5sum {
 		return hexSum{md5.New()}
 	}
-	return &posixSum{crc: ^uint32(0)}
+	return newPosixSum()
 }
 
 type hexSum struct{ hash.Hash }
@@ -52,6 +52,8 @@ type posixSum struct {
 	mirrored [4096]byte
 }
 
+func newPosixSum() *posixSum { return &posixSum{crc: ^uint32(0)} }
+
 func (s *posixSum) Write(p []byte) (int, error) {
 	s.length += uint64(len(p))
 	for rest := p; len(rest) > 0; {
@@ -63,6 +65,25 @@ func (s *posixSum) Write(p []byte) (int, error) {
 		s.crc, rest = crc32.Update(s.crc, crc32.IEEETable, s.mirrored[:n]), rest[n:]
 	}
 	return len(p), nil
+}
+
+// join makes s the sum of its own data followed by next's. Each further byte multiplies a remainder by x^8.
+func (s *posixSum) join(next *posixSum) {
+	remainder := ^s.crc
+	for n, power := next.length, bits.Reverse32(1<<8); n > 0; n, power = n>>1, multiply(power, power) {
+		if n&1 == 1 {
+			remainder = multiply(remainder, power)
+		}
+	}
+	s.crc, s.length = remainder^next.crc, s.length+next.length
+}
+
+// multiply multiplies two polynomials modulo the CRC's. The lowest bit holds the highest power.
+func multiply(a, b uint32) (product uint32) {
+	for i := range 32 {
+		product = product>>1 ^ product&1*crc32.IEEE ^ b>>i&1*a
+	}
+	return product
 }
 
 func (s *posixSum) String() string {

@@ -22,7 +22,14 @@ func TestChecksumsMatchTheRealPrograms(t *testing.T) {
 			}
 			sum := newChecksum(program)
 			_, _ = sum.Write(data[:size/3])
-			_, _ = sum.Write(data[size/3:])
+			if first, ok := sum.(*posixSum); ok {
+				rest := newPosixSum()
+				_, _ = rest.Write(data[size/3 : size/2])
+				first.join(rest)
+			} else {
+				_, _ = sum.Write(data[size/3 : size/2])
+			}
+			_, _ = sum.Write(data[size/2:])
 			if sum.String() != strings.Fields(string(want))[0] {
 				t.Errorf("%s of %d bytes: got %s, want %s", program, size, sum, want)
 			}

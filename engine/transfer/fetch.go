@@ -61,8 +61,11 @@ func (r *receiving) fetch(ctx context.Context, e *listed) error {
 	var now *listed
 	group, fetching := errgroup.WithContext(ctx)
 	stripe := max(largeFile, (e.size/lanes/block+1)*block)
+	var stripes []*posixSum
 	for offset := int64(0); offset < e.size; offset += stripe {
-		group.Go(func() error { return r.fetchRange(fetching, e, file, offset, min(stripe, e.size-offset)) })
+		sum := newPosixSum()
+		stripes = append(stripes, sum)
+		group.Go(func() error { return r.fetchRange(fetching, e, file, sum, offset, min(stripe, e.size-offset)) })
 	}
 	group.Go(func() (err error) {
 		theirs, now, err = r.askSum(fetching, e, "sum")
@@ -79,8 +82,8 @@ func (r *receiving) fetch(ctx context.Context, e *listed) error {
 			return err
 		}
 	}
-	ours := newChecksum(r.program)
-	if _, err := pour(io.MultiWriter(watchful{ctx}, ours), io.NewSectionReader(file, 0, e.size)); err != nil {
+	ours, err := r.sumOf(ctx, io.NewSectionReader(file, 0, e.size), stripes)
+	if err != nil {
 		return err
 	}
 	if ours.String() != theirs || !grew && now.version != e.version {
@@ -90,6 +93,20 @@ func (r *receiving) fetch(ctx context.Context, e *listed) error {
 		r.done.remark(&r.done.Grew, e.name, fmt.Sprintf("is still being written; the copy is its first %d bytes", e.size))
 	}
 	return r.commit(e, file)
+}
+
+// sumOf reads a file back only if the host's kind of checksum cannot be put together from those of its stripes.
+func (r *receiving) sumOf(ctx context.Context, file io.Reader, stripes []*posixSum) (checksum, error) {
+	if r.program != cksum {
+		sum := newChecksum(r.program)
+		_, err := pour(io.MultiWriter(watchful{ctx}, sum), file)
+		return sum, err
+	}
+	sum := newPosixSum()
+	for _, stripe := range stripes {
+		sum.join(stripe)
+	}
+	return sum, nil
 }
 
 func keepFlushing(file *localfs.File) (stop func()) {
@@ -108,14 +125,14 @@ func keepFlushing(file *localfs.File) (stop func()) {
 	return func() { close(done) }
 }
 
-func (r *receiving) fetchRange(ctx context.Context, e *listed, file *localfs.File, offset, length int64) error {
+func (r *receiving) fetchRange(ctx context.Context, e *listed, file *localfs.File, sum checksum, offset, length int64) error {
 	blocks := (length + block - 1) / block
 	return r.ask(ctx, e, fmt.Sprintf("range %d %d", offset/block, blocks), func(from *bufio.Reader) error {
 		if _, err := e.readAgain(from); err != nil {
 			return err
 		}
 		to := bufio.NewWriterSize(io.NewOffsetWriter(file, offset), 2*block)
-		copied, err := pour(io.MultiWriter(to, &r.meter), io.LimitReader(from, length))
+		copied, err := pour(io.MultiWriter(to, sum, &r.meter), io.LimitReader(from, length))
 		if err != nil {
 			return err
 		}
