@@ -89,7 +89,7 @@ p_assemble() {
 		p_to=$(cat "$p_large") && mv "${p_large%.name}" "${p_to%.}" || p_refuse "the data could not be stored"
 	done
 	[ -z "$p_tree" ] || tar -xpof folders || p_refuse "the data could not be stored"
-	p_found=$(xargs -0 cat /dev/null <list | $p_sum)
+	if [ -n "$p_tree" ]; then p_found=$(xargs -0 cat /dev/null <list | $p_sum); else p_found=$($p_sum <x); fi
 	case " $p_expected " in
 	*" ${p_found%% *} "*) ;;
 	*) p_refuse "what arrived differs from the source, which may have been changing: try again" ;;
