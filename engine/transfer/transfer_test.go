@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
 
 	"postern/engine/testagent"
@@ -81,7 +81,7 @@ func TestTreesLeaveOutWhatIsDangerous(t *testing.T) {
 	for name, target := range map[string]string{"abs": "/etc/passwd", "up": "../outside", "here": ".", "sneak": "here/..", "git": ".git"} {
 		w.must(os.Symlink(target, w.home+"/app/"+name))
 	}
-	w.must(syscall.Mkfifo(w.home+"/app/pipe", 0o600))
+	w.must(exec.Command("mkfifo", w.home+"/app/pipe").Run())
 	w.expect(order("down", "app", "app"), "exit=0", "10 entries had to be left out", "left-out: .git would be run",
 		"left-out: mysql/debian.cnf is not allowed by the policy (key-material)", "left-out: sneak is a link", "left-out: pipe is a device")
 	w.lists(w.local+"/app", "here", "mysql", "ok", "sub")
