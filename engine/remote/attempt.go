@@ -64,6 +64,13 @@ func (a *attempt) run(ctx context.Context) Outcome {
 	if a.session.kind == kept {
 		leave, news = a.job.leave, a.news
 	}
+	var long <-chan time.Time
+	if a.order.reads && (a.session.kind == shared || a.session.kind == single) {
+		long = time.Tick(tetherAfter)
+		if a.order.nested() {
+			a.session.tethered.Store(false) // an earlier read's tether cannot reach behind sudo or docker
+		}
+	}
 	var heard Cursor
 	for exited := a.session.exited; ; {
 		select {
@@ -92,6 +99,8 @@ func (a *attempt) run(ctx context.Context) Outcome {
 					return a.abandon(nil)
 				}
 			}
+		case <-long:
+			a.tether(ctx)
 		case <-leave:
 			return a.abandon(nil)
 		case <-silent:

@@ -22,7 +22,8 @@ const noteNotKept = "the host has nowhere to keep a job (tried ~/.postern/jobs, 
 // outlives a cut link and postern itself.
 type Job struct {
 	// Timeout, if set, stops the command as the end of its context would. The host
-	// enforces it too, so it holds after the caller has gone.
+	// enforces it too, so it holds after the caller has gone. The wait for a
+	// connection and a channel does not count, and is itself no longer than this.
 	Timeout time.Duration
 	// Input, if set, is streamed in place of the command's Stdin. It is for
 	// postern's own scripts, which must check that all of it came: such a run is not

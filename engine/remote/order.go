@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"postern/engine/gate"
 	"postern/engine/registry"
@@ -19,10 +20,11 @@ type order struct {
 	dialect  dialect
 	words    []string // the script, if it is one plain command
 	password string
-	input    io.Reader // in place of Stdin
-	reads    bool      // it changes nothing
-	reusable bool      // and cannot tell that its shell is shared
-	trails   bool      // its output may go on after its end
+	timeout  time.Duration // 0 for none
+	input    io.Reader     // in place of Stdin
+	reads    bool          // it changes nothing
+	reusable bool          // and cannot tell that its shell is shared
+	trails   bool          // its output may go on after its end
 
 	confinement gate.Confinement
 	// fallback is set once a confined shell has ended before it read the request. A
@@ -90,6 +92,14 @@ func (o *order) check() error {
 		}
 	}
 	return nil
+}
+
+// bounded is ctx with the order's timeout, counted from now.
+func (o *order) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if o.timeout <= 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, o.timeout)
 }
 
 // nested reports whether the script is for a second shell, behind sudo or docker.

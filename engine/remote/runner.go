@@ -102,11 +102,7 @@ func (r *Runner) RunJob(ctx context.Context, permit *gate.Permit, job *Job, stdo
 	if err = cmp.Or(err, checkJobID(job.id)); err != nil {
 		return Outcome{State: Exited, ExitCode: 1, Err: fmt.Errorf("nothing ran: %w", err)}
 	}
-	if job.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, job.Timeout)
-		defer cancel()
-	}
+	o.timeout = job.Timeout
 	return r.carryOut(ctx, permit, o, job, &sink{writers: [2]io.Writer{stdout, stderr}})
 }
 
@@ -135,7 +131,10 @@ func (r *Runner) carryOut(ctx context.Context, permit *gate.Permit, o *order, jo
 }
 
 func (r *Runner) try(ctx context.Context, permit *gate.Permit, o *order, job *Job, output *sink) (outcome Outcome, again bool) {
-	conn, err := r.connect(ctx, permit, o.Fresh)
+	// The wait for a turn has a clock of its own, so that the command gets all of its time.
+	waiting, stopWaiting := o.bounded(ctx)
+	defer stopWaiting()
+	conn, err := r.connect(waiting, permit, o.Fresh)
 	if err != nil {
 		return unreachable(err), false
 	}
@@ -143,11 +142,16 @@ func (r *Runner) try(ctx context.Context, permit *gate.Permit, o *order, job *Jo
 	stock := r.stockOf(conn, permit.Server())
 	hindrance := stock.knownHindrance()
 	want := o.model(hindrance)
-	session, spare, err := stock.take(ctx, want)
+	session, spare, err := stock.take(waiting, want)
 	if err != nil {
+		if ctx.Err() == nil && waiting.Err() != nil {
+			err = fmt.Errorf("no channel to the host came free within the timeout of %v; call again when the other commands have ended", o.timeout)
+		}
 		return unreachable(err), errors.Is(err, link.ErrClosed)
 	}
 
+	ctx, cancel := o.bounded(ctx)
+	defer cancel()
 	a := newAttempt(r, permit, conn, session, o, job, output)
 	outcome = a.run(ctx)
 	a.release(stock, &outcome)

@@ -32,12 +32,14 @@ type model struct {
 
 // session is a channel and the shell in it.
 type session struct {
-	channel *link.Channel
-	markers markers
-	exited  chan struct{} // closed when the server's child has ended, or the channel
-	closed  chan struct{} // closed when the channel has
-	exit    atomic.Pointer[ending]
-	leader  atomic.Pointer[string] // the login shell's pid, once it is known
+	channel  *link.Channel
+	markers  markers
+	exited   chan struct{} // closed when the server's child has ended, or the channel
+	closed   chan struct{} // closed when the channel has
+	exit     atomic.Pointer[ending]
+	leader   atomic.Pointer[string] // the login shell's pid, once it is known
+	server   atomic.Pointer[string] // likewise that of the SSH server's process
+	tethered atomic.Bool            // host/tether.sh watches the shell
 
 	// Set once, by prepare.
 	model

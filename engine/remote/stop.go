@@ -90,10 +90,15 @@ func (a *attempt) sweep(ctx context.Context, grace time.Duration) error {
 			return errEndedAlone
 		}
 		a.touched = true
-		err = control.runStop(ctx, stopScript(grace)+assign("p_leader", *leader, "p_sudo", flag(a.order.Sudo),
-			"p_password", a.order.password, "p_container", a.order.Container, "p_inner", f.pid))
+		err = control.runStop(ctx, a.stopCode(*leader, grace))
 	}
 	return err
+}
+
+// stopCode defines p_stop for this command.
+func (a *attempt) stopCode(leader string, grace time.Duration) string {
+	return stopScript(grace) + assign("p_leader", leader, "p_sudo", flag(a.order.Sudo),
+		"p_password", a.order.password, "p_container", a.order.Container, "p_inner", a.known().pid)
 }
 
 // runStop uses up a bare session to call p_stop, which code defines.

@@ -13,6 +13,7 @@ import (
 //
 //	missing          there is no such shell
 //	hello PID ID     the login shell is starting (stderr)
+//	server PID       the SSH server's process for this connection (stderr)
 //	kept             the host keeps the command as a job
 //	refused WALL     the command had to be confined, and the shell is not
 //	begin WALL       the request has been read: the login noise is over (stderr)
@@ -82,6 +83,8 @@ func (t *transcript) note(stream int, word, details string) {
 		t.facts.missing = true
 	case "hello":
 		t.session.leader.Store(&first)
+	case "server":
+		t.session.server.Store(&first)
 	case "kept":
 		t.facts.kept = true
 	case "begin":

@@ -19,6 +19,7 @@ command -v "$p_shell" >/dev/null || {
 p_login() {
 	p_identify "$p_leader"
 	p_say hello "$p_leader" "$p_identity" >&7
+	[ -n "$p_keeps" ] || p_say server "$PPID" >&7
 	exec $p_setsid "$p_shell" -lc "$p_driver" 8<&0 </dev/null >&6 2>&7
 }
 
