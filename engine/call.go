@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -72,6 +73,10 @@ type Request struct {
 	// the command. If it outlasts the call, it goes on as a job of this process.
 	Perform func(context.Context, *Visit) result.Answer
 
+	// LocalBase is the folder on this machine from which the call's local path counts, if that is relative. It joins
+	// the arguments, since the same ones mean another file to a postern that started elsewhere.
+	LocalBase string
+
 	// Follows is the job that the request only asks about. If the host is slow to
 	// answer, the caller is sent back to that job rather than given a second one.
 	Follows *remote.JobQuery
@@ -104,6 +109,10 @@ func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.R
 	config, notices, err := e.config.current()
 	if err != nil {
 		return nil, err
+	}
+	if request.LocalBase != "" {
+		call.Arguments = maps.Clone(call.Arguments)
+		call.Arguments["local_base"] = request.LocalBase
 	}
 	limits := config.registry.Limits
 	fan := &fanOut{

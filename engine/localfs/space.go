@@ -87,17 +87,26 @@ func DownloadFolder(server string) string { return filepath.Join(Downloads, Serv
 // ServerFolder is a server's name as a folder's. An IPv6 address has colons, which Windows forbids.
 func ServerFolder(server string) string { return strings.ReplaceAll(server, ":", "_") }
 
+// Base is the folder from which a path counts, or "" if the path is absolute.
+func (s *Space) Base(path string) string {
+	if filepath.IsAbs(s.expandHome(path)) {
+		return ""
+	}
+	return s.base
+}
+
+func (s *Space) expandHome(path string) string {
+	if first, rest, _ := strings.Cut(filepath.ToSlash(path), "/"); first == "~" && s.home != "" {
+		return filepath.Join(s.home, rest)
+	}
+	return path
+}
+
 func (s *Space) place(given string, use use) (*Place, error) {
 	if given == "" || strings.ContainsRune(given, 0) {
 		return nil, errors.New("the local path is empty or has a NUL; give one such as build/app.tar.gz")
 	}
-	path := filepath.Clean(given)
-	switch first, rest, _ := strings.Cut(filepath.ToSlash(given), "/"); {
-	case first == "~" && s.home != "":
-		path = filepath.Join(s.home, rest)
-	case !filepath.IsAbs(path):
-		path = filepath.Join(s.base, path)
-	}
+	path := filepath.Join(s.Base(given), s.expandHome(given))
 	real := resolved(path)
 	in, steps, inside := s.rootOf(real)
 	if !inside {

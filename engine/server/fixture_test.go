@@ -27,11 +27,16 @@ type site struct {
 	store   *audit.Store
 }
 
-// newSite takes a registry in which each HOST(fields) stands for the one host.
 func newSite(t *testing.T, body string) *site {
 	t.Helper()
 	t.Parallel()
-	s := &site{T: t, host: testbed.Sim(t)}
+	return startSite(t, testbed.Sim(t), body)
+}
+
+// startSite takes a registry in which each HOST(fields) stands for the one host.
+func startSite(t *testing.T, host *testbed.Host, body string) *site {
+	t.Helper()
+	s := &site{T: t, host: host}
 	body = regexp.MustCompile(`HOST\(.*?\)`).ReplaceAllStringFunc(body, func(call string) string { return s.host.Entry(call[len("HOST(") : len(call)-1]) })
 	s.options = engine.Options{Registry: testbed.Registry(t, body), StateDir: t.TempDir()}
 	var err error

@@ -63,7 +63,9 @@ func (args dbArgs) dbRequest(e *engine.Engine, call engine.Call) (none engine.Re
 		if err != nil {
 			return none, err
 		}
-		return target.Dump(space, database.Destination{Local: args.Local, Overwrite: args.Overwrite})
+		request, err := target.Dump(space, database.Destination{Local: args.Local, Overwrite: args.Overwrite})
+		request.LocalBase = space.Base(args.Local)
+		return request, err
 	case args.Local != "":
 		return none, errors.New("only a dump goes to a local file; use the action dump, or leave local out")
 	case args.SQL != "" || args.Action == "query":

@@ -51,5 +51,6 @@ func runTransfer(ctx context.Context, e *engine.Engine, call engine.Call, args t
 	if err != nil {
 		return nil, err
 	}
+	request.LocalBase = space.Base(args.Local)
 	return e.Run(ctx, call, request)
 }
