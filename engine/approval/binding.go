@@ -53,12 +53,17 @@ func (s Step) Grants() map[string]string {
 	return grants
 }
 
-// Serves reports whether the step, on a server, only looks at what a typed call acts on, and no rule asks about it
-// that did not ask about the call. The call's approval then covers it.
+// Serves reports whether a typed call's approval covers the step on a server. The step must only look at what the call
+// acts on, or be the other form that was shown with it, and no rule may ask about it that did not ask about the call.
 func (s Step) Serves(call Step, server string) bool {
+	typed, approved := s.Call.Typed, call.Call.Typed
+	if typed == nil || approved == nil || !slices.Equal(typed.Words, approved.Words) {
+		return false
+	}
 	own, whole := s.on(server), call.on(server)
-	return s.Call.Typed != nil && call.Call.Typed != nil && slices.Equal(s.Call.Typed.Words, call.Call.Typed.Words) &&
-		own.Effect == gate.EffectRead && whole.Effect != gate.EffectRead && (call.Call.Command.Sudo || !s.Call.Command.Sudo) &&
+	looks := own.Effect == gate.EffectRead && whole.Effect != gate.EffectRead
+	wasShown := typed.StandsFor == approved.Otherwise && own.Effect == whole.Effect
+	return (looks || wasShown) && (call.Call.Command.Sudo || !s.Call.Command.Sudo) &&
 		!slices.ContainsFunc(own.Rules(), func(rule string) bool { return !slices.Contains(whole.Rules(), rule) })
 }
 

@@ -124,6 +124,9 @@ func (p *prompt) step(step Step) {
 		p.quote("command", step.Call.Command.Script)
 	} else {
 		p.quote("stands for", step.Call.Typed.StandsFor)
+		if other := step.Call.Typed.Otherwise; other != "" {
+			p.quote("or, depending on what the target is", other)
+		}
 	}
 	// A typed tool may take these from the registry rather than its arguments.
 	if container := step.Call.Command.Container; container != "" {

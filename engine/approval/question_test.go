@@ -102,3 +102,30 @@ func TestBindingsAndGrantsTellNearMissesApart(t *testing.T) {
 		t.Error("an approval covers a rule that the person was not shown")
 	}
 }
+
+func TestWhichStepsACallsApprovalCovers(t *testing.T) {
+	step := func(target, standsFor, effect, rule string, sudo bool) Step {
+		return Step{
+			gate.Call{Command: gate.Command{Sudo: sudo}, Typed: &gate.Typed{Words: []string{"service", "stop", target}, StandsFor: standsFor}},
+			[]gate.Decision{{Server: &registry.Server{Name: "box"}, Verdict: gate.Ask, Effect: effect, Reasons: []gate.Reason{{Rule: rule}}}},
+		}
+	}
+	call := step("api", "systemctl stop api", gate.EffectChange, "ask-before", false)
+	call.Call.Typed.Otherwise = "docker stop api"
+	for name, c := range map[string]struct {
+		step    Step
+		covered bool
+	}{
+		"a look":            {step("api", "systemctl show api", gate.EffectRead, "ask-before", false), true},
+		"the other form":    {step("api", "docker stop api", gate.EffectChange, "ask-before", false), true},
+		"a form not shown":  {step("api", "docker kill api", gate.EffectChange, "ask-before", false), false},
+		"another target":    {step("db", "systemctl show db", gate.EffectRead, "ask-before", false), false},
+		"a worse effect":    {step("api", "docker stop api", gate.EffectDestructive, "ask-before", false), false},
+		"another rule asks": {step("api", "docker stop api", gate.EffectChange, "containers", false), false},
+		"with sudo":         {step("api", "docker stop api", gate.EffectChange, "ask-before", true), false},
+	} {
+		if got := c.step.Serves(call, "box"); got != c.covered {
+			t.Errorf("%s: covered is %t", name, got)
+		}
+	}
+}

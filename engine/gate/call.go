@@ -46,6 +46,10 @@ type Typed struct {
 	Words     []string // the tool and its arguments as a tool: entry names them: "service", "restart", "nginx"
 	StandsFor string   // the shell text whose facts are judged
 
+	// Otherwise is what the call stands for if its target turns out to be of another kind. That is judged as a further
+	// step, but a person is shown both, so that one approval serves.
+	Otherwise string
+
 	// Contained vouches that the Script, if it is a read, starts nothing in the background and touches no shell's
 	// state beyond what StandsFor does. It is then not analysed, which is costly and takes any path in a variable for
 	// a reason not to share a shell.

@@ -57,6 +57,9 @@ func (o Order) Request(request engine.Request) (engine.Request, error) {
 	}
 	// Until its kind is known, the action is judged as a unit's. So it rolls, and is refused, like any change.
 	request.Command, request.Typed = o.call(cmp.Or(o.Kind, kindUnit), o.names)
+	if o.Kind == "" {
+		request.Typed.Otherwise = shell.Join(o.command(kindContainer, o.names))
+	}
 	request.Perform = func(ctx context.Context, v *engine.Visit) result.Answer {
 		if refusal, lacks := v.LacksShell(); lacks {
 			return refusal

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"postern/engine"
 	"postern/engine/testagent"
 	"postern/engine/testbed"
 )
@@ -27,7 +28,7 @@ const units = `cd /etc/systemd/system
 	systemctl enable -q unmet
 	echo 'fish ALL=NOPASSWD: /usr/bin/systemctl restart narrow, /usr/bin/docker restart lone' >/etc/sudoers.d/narrow
 	make() { docker create --network none --stop-timeout 0 "$@" >/dev/null; }
-	for name in one two twin lone kept; do make --name $name ` + testbed.DockerImage + ` sleep 600; done
+	for name in one two twin lone kept asked; do make --name $name ` + testbed.DockerImage + ` sleep 600; done
 	make --name dies ` + testbed.DockerImage + ` sh -c 'echo first; echo second >&2; sleep 1; exit 5'
 	make --name phoenix --restart always ` + testbed.DockerImage + ` sh -c 'sleep 1; exit 1'
 	checked() { make --name $1 --health-interval 300ms --health-retries $2 --health-cmd "$3" ` + testbed.DockerImage + ` sh -c "$4"; }
@@ -120,6 +121,17 @@ func TestRealServices(t *testing.T) {
 				t.Errorf("it was started %d times", len(starts))
 			}
 			expect(t, agent, with(roll, args{"target": "roll-1", "wait_timeout": 0.5}), "exit=0", "(2 servers)")
+		},
+		"one approval for a target of either kind": func(t *testing.T) {
+			registry := testbed.Registry(t, "servers: box: "+root.Entry(`policy: "full", askBefore: "change"`))
+			prompting := testagent.StartPrompting(t, engine.Options{Registry: registry, StateDir: t.TempDir()}, testagent.NewRevision)
+			var prompts []string
+			reply := prompting.Converse("service", args{"action": "restart", "target": "asked"}, func(prompt string) string {
+				prompts = append(prompts, prompt)
+				return "accept"
+			})
+			testagent.Expect(t, reply.Text, "exit=0", "asked: running")
+			testagent.Expect(t, strings.Join(prompts, ""), "| systemctl restart asked", "| docker restart asked", "!further step")
 		},
 		"compose": func(t *testing.T) { compose(t, host, agent) },
 	})
