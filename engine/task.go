@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"postern/engine/gate"
@@ -98,7 +99,7 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, job *remote.Job
 		stdout, stderr = pipe{f.call.Stdout, unread}, pipe{f.call.Stderr, unread}
 	}
 	screen := newScreen(f.config.registry, stdout, stderr)
-	v := &Visit{Stdout: screen.stdout, Stderr: screen.stderr, fan: f, permit: permit}
+	v := &Visit{Stdout: screen.stdout, Stderr: screen.stderr, fan: f, permit: permit, begun: new(atomic.Bool)}
 	go func() {
 		defer close(t.done)
 		defer t.cancel(nil)

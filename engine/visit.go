@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"postern/engine/gate"
@@ -24,6 +25,7 @@ type Visit struct {
 
 	fan    *fanOut
 	permit *gate.Permit
+	begun  *atomic.Bool // whether a change has been sent to this server; shared by the call's steps there
 }
 
 // Server is the server being visited.
@@ -57,6 +59,13 @@ func (v *Visit) Answer(status result.Status, reasons ...result.Reason) result.An
 
 // Run runs the permitted command. Input, if not nil, is streamed to it in place of the command's Stdin.
 func (v *Visit) Run(ctx context.Context, input io.Reader, stdout, stderr io.Writer) result.Answer {
+	// A tool may look, or wait for a person, long after it was permitted. Once its change has begun, it may finish.
+	if v.permit.Effect() != gate.EffectRead && !v.begun.Load() {
+		if refusal, locked := v.fan.lockedOut(ctx, v.permit); locked {
+			return refusal
+		}
+		v.begun.Store(true)
+	}
 	job := remote.NewJob(remote.NewJobID(), v.fan.label())
 	job.Input = input
 	return v.run(ctx, job, stdout, stderr)

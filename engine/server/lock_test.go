@@ -1,7 +1,9 @@
 package server_test
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"postern/engine/testagent"
@@ -55,4 +57,23 @@ func TestALockOutranksAnApproval(t *testing.T) {
 	s.ran(0)
 	s.unlock() // The lock did not use the approval up.
 	s.says(agent.Converse("exec", count("box"), s.neverAsked).Text, "exit=0")
+}
+
+func TestALockSetWhileAToolLooksStopsItsChange(t *testing.T) {
+	bin := t.TempDir() // the whole PATH, so that this machine's systemctl is out of reach
+	s := newSite(t, fmt.Sprintf(`servers: box: HOST(%s, confine: "off", env: PATH: %q)`, open, bin))
+	s.must(os.WriteFile(filepath.Join(bin, "systemctl"), []byte(`#!/bin/sh
+		PATH=/usr/bin:/bin
+		[ "$1" = show ] || echo ran >>count
+		mkdir -p looking; until test -e go; do sleep 0.02; done
+		printf '%s\n' Id=app.service LoadState=loaded ActiveState=active SubState=running`), 0o700))
+	_, wait := s.plainAgent().Begin("service", args{"action": "restart", "kind": "unit", "target": "app"})
+	testagent.Eventually(t, "the tool looks", func() bool {
+		_, err := os.Stat(s.path("looking"))
+		return err == nil
+	})
+	s.lock("")
+	s.must(os.WriteFile(s.path("go"), nil, 0o600))
+	s.says(wait().Text, "status=denied", "[postern] locked:")
+	s.ran(0)
 }
