@@ -25,8 +25,8 @@ func (s *Store) Prune(now time.Time, keep Retention) error {
 	if !s.pruningIsDue(now, keep) {
 		return nil
 	}
-	if _, err := s.db.Exec(deleteExpired, now.UnixMicro()); err != nil {
-		return s.explain(err)
+	if err := s.remove(deleteExpired, now.UnixMicro()); err != nil {
+		return err
 	}
 	var over bool
 	err := s.db.QueryRow(`SELECT time < $1 OR (SELECT total FROM records ORDER BY seq DESC LIMIT 1) - total + OCTET_LENGTH(body) > $2

@@ -153,6 +153,7 @@ func (s *Store) Answer(r *Request, state, approver string, now time.Time) error 
 	if err != nil {
 		return s.explain(err)
 	}
+	defer s.emptyLog()
 	return s.change(func(tx *sql.Tx) ([]Record, error) {
 		changed, err := affected(tx.Exec(`UPDATE requests SET state = $1, approver = $2, expires = $3, body = $4
 			WHERE id = $5 AND state = $6 AND expires > $7`, state, approver, r.Expires.UnixMicro(), string(body), r.ID, Pending, now.UnixMicro()))
@@ -178,6 +179,14 @@ func (s *Store) Take(binding string, now time.Time) (*Request, error) {
 
 // Withdraw removes the request with a binding, because its call has been answered by another route.
 func (s *Store) Withdraw(binding string) error {
-	_, err := s.db.Exec(`DELETE FROM requests WHERE binding = $1`, binding)
+	return s.remove(`DELETE FROM requests WHERE binding = $1`, binding)
+}
+
+// remove deletes requests, and leaves no copy of their prompts.
+func (s *Store) remove(statement string, args ...any) error {
+	removed, err := affected(s.db.Exec(statement, args...))
+	if removed {
+		s.emptyLog()
+	}
 	return s.explain(err)
 }

@@ -40,15 +40,19 @@ func TestRequestsAndApprovalsExpire(t *testing.T) {
 
 func TestAPromptIsKeptOnlyWhileItIsPending(t *testing.T) {
 	t.Parallel()
-	store, err := Open(t.TempDir())
-	must(t, err)
-	must(t, store.Answer(file(t, store, "answered"), Approved, "op", epoch.Add(30*time.Second)))
-	file(t, store, "expired")
-	must(t, store.Prune(epoch.Add(time.Minute), Retention{time.Hour, 1 << 30}))
-	must(t, store.Close())
-	content, err := os.ReadFile(store.path)
-	if must(t, err); strings.Contains(string(content), "hunter2") {
-		t.Error("the file still holds a prompt")
+	store := open(t, t.TempDir())
+	for name, end := range map[string]func(*Request) error{
+		"answered":  func(r *Request) error { return store.Answer(r, Approved, "op", epoch.Add(30*time.Second)) },
+		"withdrawn": func(*Request) error { return store.Withdraw("withdrawn") },
+		"expired":   func(*Request) error { return store.Prune(epoch.Add(time.Minute), Retention{time.Hour, 1 << 30}) },
+	} {
+		must(t, end(file(t, store, name)))
+		for _, path := range []string{store.path, store.path + "-wal"} {
+			content, err := os.ReadFile(path)
+			if must(t, err); strings.Contains(string(content), "hunter2") {
+				t.Errorf("%s still holds the prompt that was %s", path, name)
+			}
+		}
 	}
 }
 

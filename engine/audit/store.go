@@ -5,6 +5,7 @@
 package audit
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -108,6 +109,19 @@ func (s *Store) waitForDisk(durable bool) error {
 		s.syncing = durable
 	}
 	return err
+}
+
+// emptyLog clears the write-ahead log, where deleted text would otherwise stay until it is overwritten. Writers wait
+// meanwhile, so it gives up soon if another process is reading; the text is then no worse off than it was.
+func (s *Store) emptyLog() {
+	ctx := context.Background()
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	_, _ = conn.ExecContext(ctx, `PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)`)
+	_, _ = conn.ExecContext(ctx, fmt.Sprint(`PRAGMA busy_timeout = `, lockWait.Milliseconds()))
 }
 
 // Close closes the store.
