@@ -100,6 +100,20 @@ func (e *Engine) Select(request Request) ([]*registry.Server, registry.Limits, e
 	return servers, reg.Limits, nil
 }
 
+// Denials counts the servers whose policy would deny a request, for a tool that can put it in several ways. It
+// permits nothing, so it is not recorded. Run reports whatever keeps a request from being judged.
+func (e *Engine) Denials(ctx context.Context, call Call, request Request, servers []*registry.Server) int {
+	config, _, err := e.config.current()
+	if err != nil {
+		return len(servers)
+	}
+	ruling, err := config.gate.Judge(ctx, gate.Call{Tool: call.Tool, Caller: call.Caller, Command: request.Command, Typed: request.Typed}, servers)
+	if err != nil {
+		return len(servers)
+	}
+	return len(slices.DeleteFunc(ruling.Decisions, func(d gate.Decision) bool { return d.Verdict != gate.Deny }))
+}
+
 // Run judges a request and carries it out wherever it is allowed. An error means
 // that nothing ran.
 func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.Report, error) {

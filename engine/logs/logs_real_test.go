@@ -63,6 +63,13 @@ func tryJournal(b box, host *testbed.Host) {
 		b.Errorf("%+v", got)
 	}
 
+	b.run(`cd /etc/systemd/system; printf '[Service]\nType=oneshot\nExecStart=/bin/true\n' >real.service; ln -s real.service nick.service
+		systemctl daemon-reload; systemctl start real; journalctl --sync`)
+	if all, _ := b.back(args{"target": "nick", "grep": "real.service", "lines": 1}); len(all) < 2 {
+		b.Errorf("under an alias: %q", all)
+	}
+	b.refuses(args{"kind": "unit", "target": "misspelt"}, "no unit is named misspelt")
+
 	plain := on(b.T, host.As("sudoer"), "")
 	unit := args{"kind": "unit", "target": "talker", "grep": "n 300"}
 	if text := plain.agent.Call("logs", unit).Text; !strings.Contains(text, "try sudo: true") {
@@ -78,7 +85,7 @@ func (b box) awaits(query args, text string) {
 	testagent.Eventually(b.T, text, func() bool { return strings.Contains(b.page(query).Stdout, text) })
 }
 
-func tryContainer(b box, _ *testbed.Host) {
+func tryContainer(b box, host *testbed.Host) {
 	b.run(`docker run -d --name api --network none --log-opt max-size=30k --log-opt max-file=20 ` + testbed.DockerImage + ` sleep 600`)
 	say := func(script string) { b.run(`docker exec api sh -c '(` + script + `) >/proc/1/fd/1 2>/proc/1/fd/2'`) }
 	query := args{"kind": "container", "target": "api", "lines": 150}
@@ -108,6 +115,11 @@ func tryContainer(b box, _ *testbed.Host) {
 		b.Errorf("%+v", got.Reasons)
 	}
 	b.refuses(args{"kind": "container", "target": "absent"}, "No such container")
+
+	id := b.run(`docker inspect -f '{{.Id}}' api`)
+	b.expect("by id", b.page(args{"target": id[:12], "grep": "^41$"}).lines(), "41")
+	b.refuses(args{"kind": "container", "target": id[:4]}, "no container is named")
+	on(b.T, host.As("root"), `deny: ["docker logs api"]`).refuses(args{"target": id[:12]}, "deny-entry")
 }
 
 func tryCompose(b box, _ *testbed.Host) {

@@ -206,6 +206,8 @@ func (r *reader) describe(about fields, paused bool) string {
 	}
 	if about.Lines == 0 {
 		text = strings.NewReplacer("the newest 0", "no", "all 0", "no", "the 0", "no").Replace(text)
+	} else if about.Lines == 1 {
+		text = strings.NewReplacer("all 1", "the only", " 1 ", " ").Replace(text)
 	}
 	if r.detect {
 		text += " of the " + cmp.Or(map[Kind]string{Compose: "Compose service"}[about.Kind], string(about.Kind))

@@ -12,6 +12,7 @@ import (
 	"postern/engine"
 	"postern/engine/gate"
 	"postern/engine/hostpath"
+	"postern/engine/registry"
 	"postern/engine/result"
 )
 
@@ -32,6 +33,7 @@ type reader struct {
 	room          result.Limit // for a page's lines
 	cursors       bool
 	searchSeconds int
+	renamed       bool // the host has given the target's real name
 }
 
 // Read answers a query on the servers that the request selects. An error means that nothing ran.
@@ -54,27 +56,25 @@ func Read(ctx context.Context, e *engine.Engine, call engine.Call, request engin
 	r.room, r.cursors = pageRoom(call.ResultLimit(limits), len(servers))
 	r.Lines = max(1, min(cmp.Or(p.Lines, defaultLines), r.room.Lines()))
 	request.Timeout = longestRead
-	if !p.detect {
-		return e.Run(ctx, call, r.request(request, p.Kind))
+	kind := p.Kind
+	if p.detect {
+		kind = r.bestGuess(ctx, e, call, request, servers)
 	}
-
-	// The host is asked what the target is under the first guess that the policy allows.
-	var refusal *result.Report
-	for _, guess := range r.guesses() {
-		report, err := e.Run(ctx, call, r.request(request, guess))
-		if err != nil || slices.ContainsFunc(report.Answers, passedEntries) {
-			return report, err
-		}
-		refusal = cmp.Or(refusal, report)
-	}
-	return refusal, nil
+	return e.Run(ctx, call, r.request(request, kind))
 }
 
-// passedEntries is false for a refusal by an allow or deny entry, which another kind might not meet.
-func passedEntries(answer result.Answer) bool {
-	return answer.Stdout != nil || !slices.ContainsFunc(answer.Reasons, func(r result.Reason) bool {
-		return r.Rule == "restricted" || r.Rule == "deny-entry"
-	})
+// bestGuess is the kind under which the hosts are asked what the target is: the first that the fewest of them deny.
+func (r *reader) bestGuess(ctx context.Context, e *engine.Engine, call engine.Call, request engine.Request, servers []*registry.Server) Kind {
+	best, fewest := r.guesses()[0], len(servers)
+	for _, guess := range r.guesses() {
+		if denials := e.Denials(ctx, call, r.request(request, guess), servers); denials < fewest {
+			best, fewest = guess, denials
+		}
+		if fewest == 0 {
+			break
+		}
+	}
+	return best
 }
 
 func (r *reader) guesses() []Kind {
@@ -115,6 +115,8 @@ func (r *reader) read(ctx context.Context, v *engine.Visit, kind Kind, undecided
 			return answer
 		case found.otherKind != "" && undecided:
 			return r.readAs(ctx, v, found.otherKind, found.otherPath)
+		case found.realName != "":
+			return r.readRenamed(ctx, v, kind, found.realName)
 		case found.untimed:
 			return failure(v, "no-timestamps", "since and until cannot be applied, because the file's last lines have no "+
 				"timestamp in a known form (ISO 8601, syslog, web server or Unix time); use grep or lines instead")
@@ -148,6 +150,23 @@ func (r *reader) readAs(ctx context.Context, v *engine.Visit, kind Kind, path st
 		return hostpath.Follow(ctx, next, target, r.fileAction())
 	}
 	return r.read(ctx, next, kind, false)
+}
+
+// readRenamed has the call judged again, under the name that the host has for the target.
+func (r *reader) readRenamed(ctx context.Context, v *engine.Visit, kind Kind, name string) result.Answer {
+	if r.renamed || !isName(name) {
+		return failure(v, "host", "the host gave no usable name for the target; give its real name")
+	}
+	command, typed := r.command(kind, name, false)
+	next, refusal := v.Then(ctx, command, typed)
+	if next == nil {
+		return refusal
+	}
+	renamed := *r
+	renamed.renamed = true
+	answer := renamed.read(ctx, next, kind, false)
+	answer.Note("name", "this is the log of "+name)
+	return answer
 }
 
 // scan returns nil and the answer if the script failed.

@@ -40,6 +40,7 @@ type scan struct {
 
 	otherKind Kind // nothing was read, because the log is of this kind
 	otherPath string
+	realName  string // nothing was read, because the target is an alias or an id of this
 }
 
 // parseScan reads the script's records: a letter, a position and text, between tabs.
@@ -65,6 +66,8 @@ func parseScan(data []byte, kind Kind, back bool) (*scan, error) {
 			source = [2]string{string(position), string(text)}
 		case "K":
 			s.otherKind, s.otherPath = Kind(position), string(text)
+		case "R":
+			s.realName = string(text)
 		case "X":
 			s.unreadable = append(s.unreadable, string(text))
 		case "E":

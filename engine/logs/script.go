@@ -10,6 +10,7 @@ import (
 	"postern/engine/gate"
 	"postern/engine/hostpath"
 	"postern/engine/shell"
+	"postern/engine/workload"
 )
 
 //go:embed host
@@ -61,7 +62,8 @@ func (r *reader) command(kind Kind, target string, detect bool) (gate.Command, *
 	}
 	script.WriteString(assign("l_target", target) + assign("l_back", back) + assign("l_grep", grep) +
 		assign("l_at", r.from.at.forHost(kind)) + assign("l_since", r.since) + assign("l_until", r.until))
-	fmt.Fprintf(&script, "l_want=%d l_room=%d l_seconds=%d\n%s", want, r.room, r.searchSeconds, startScript())
+	fmt.Fprintf(&script, "l_want=%d l_room=%d l_seconds=%d l_shortest_id=%d\n%s",
+		want, r.room, r.searchSeconds, workload.ShortestID, startScript())
 	if detect {
 		fmt.Fprintf(&script, "l_kind=%s l_kinds='%s file'\n%s", kind, strings.Trim(fmt.Sprint(r.guesses()), "[]"), detectScript())
 	}

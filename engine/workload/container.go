@@ -57,7 +57,7 @@ func ParseContainers(names []string, output string) []Container {
 		default:
 			containers[i], found = found[0], found[1:]
 			// Docker takes any prefix of an id, so a missing "db" would stand for whichever container's id starts so.
-			if containers[i].Name != name && len(name) < shortestID {
+			if containers[i].Name != name && len(name) < ShortestID {
 				containers[i] = Container{Name: name, Status: Missing}
 			}
 		}
@@ -65,7 +65,8 @@ func ParseContainers(names []string, output string) []Container {
 	return containers
 }
 
-const shortestID = 6
+// ShortestID is how much of a container's id is taken for that container.
+const ShortestID = 6
 
 func parseContainer(line string) (Container, bool) {
 	var raw struct {

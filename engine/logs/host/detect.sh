@@ -4,7 +4,7 @@
 l_is_container() {
 	# Docker takes any start of an id, which a name such as "db" could be.
 	l_said=$(docker container inspect --format '{{.Name}}' -- "$l_target" 2>&1) &&
-		{ [ "${l_said##*/}" = "$l_target" ] || [ ${#l_target} -ge 12 ]; }
+		{ [ "${l_said##*/}" = "$l_target" ] || [ ${#l_target} -ge $l_shortest_id ]; }
 }
 
 l_is_compose() {

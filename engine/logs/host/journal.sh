@@ -16,3 +16,11 @@ elif [ -n "$l_back" ] && [ -n "$l_until" ]; then
 fi
 export SYSTEMD_COLORS=0 SYSTEMD_URLIFY=0
 l_scanned "$(l_source journalctl "$@" | tr '\000' '\032' | awk "$l_awk")"
+
+# The journal is just as silent about an alias, such as sshd for ssh, and about a name that is misspelt.
+[ -n "$l_target" ] && [ "$l_lines" = 0 ] || exit 0
+l_unit() { systemctl show --value "--property=$1" -- "$l_target" 2>/dev/null; }
+l_name=$(l_unit Id)
+case $l_name in '' | "$l_target") ;; *) l_really "${l_name%.service}" ;; esac
+[ "$(l_unit LoadState)" != not-found ] || [ -n "$(journalctl -q -n 1 "--unit=$l_target")" ] ||
+	l_fail "no unit is named $l_target, and the journal has no lines of one"

@@ -2,8 +2,8 @@
 # a position, a tab and text. record.go says what the letters mean.
 #
 # Given: l_target, l_back (set when reading towards the start), l_want (lines),
-# l_room (bytes), l_grep, l_at (the cursor's line, in numbers), and l_since and
-# l_until as moment.go writes them.
+# l_room (bytes), l_grep, l_at (the cursor's line, in numbers), l_shortest_id (of
+# a container), and l_since and l_until as moment.go writes them.
 \unalias -a
 set +aefuvxC
 unset IFS
@@ -12,6 +12,12 @@ export LC_ALL=C l_back l_want l_room l_grep l_at l_since l_until l_now
 l_fail() {
 	printf '%s\n' "$*" >&2
 	exit 1
+}
+
+# l_really ends the script if the target's real name is another, so that the
+# call can be judged again under it.
+l_really() {
+	[ "$1" = "$l_target" ] || { printf 'R\t\t%s\n' "$1" && exit; }
 }
 
 # A pipeline's status is that of its last stage, so the first one tells of its
