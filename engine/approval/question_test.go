@@ -58,26 +58,6 @@ func TestTheCallersTextCannotPassForPosterns(t *testing.T) {
 	}
 }
 
-func TestOnlyALookAtTheSameTargetServesACall(t *testing.T) {
-	step := func(target, effect, rule string, sudo bool) Step {
-		s := question("x", map[string]any{"sudo": sudo}).Steps[0]
-		s.Call.Typed = &gate.Typed{Words: []string{"service", "restart", target}}
-		s.Decisions[0].Effect, s.Decisions[0].Reasons[0].Rule = effect, rule
-		return s
-	}
-	call := step("app", "change", "site", false)
-	if !step("app", "read", "site", false).Serves(call, "web-1") {
-		t.Error("a look at the target needs an approval of its own")
-	}
-	for i, other := range []Step{
-		step("db", "read", "site", false), step("app", "change", "site", false), step("app", "read", "key-material", false), step("app", "read", "site", true),
-	} {
-		if other.Serves(call, "web-1") {
-			t.Errorf("step %d is covered", i)
-		}
-	}
-}
-
 func TestBindingsAndGrantsTellNearMissesApart(t *testing.T) {
 	otherCaller := question("x", nil)
 	otherCaller.Caller = "bob/agent"
@@ -118,6 +98,8 @@ func TestWhichStepsACallsApprovalCovers(t *testing.T) {
 	}{
 		"a look":            {step("api", "systemctl show api", gate.EffectRead, "ask-before", false), true},
 		"the other form":    {step("api", "docker stop api", gate.EffectChange, "ask-before", false), true},
+		"a look with sudo":  {step("api", "systemctl show api", gate.EffectRead, "ask-before", true), false},
+		"a look at a key":   {step("api", "cat key", gate.EffectRead, "key-material", false), false},
 		"a form not shown":  {step("api", "docker kill api", gate.EffectChange, "ask-before", false), false},
 		"another target":    {step("db", "systemctl show db", gate.EffectRead, "ask-before", false), false},
 		"a worse effect":    {step("api", "docker stop api", gate.EffectDestructive, "ask-before", false), false},

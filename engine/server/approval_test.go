@@ -66,7 +66,7 @@ func TestOnlyASlowDeclineIsAPersonsRefusal(t *testing.T) {
 }
 
 func TestALateAcceptRunsNothing(t *testing.T) {
-	eachRevision(t, oneBox+"\nlimits: callSeconds: 3", func(s *site, agent *testagent.Agent) {
+	eachRevision(t, oneBox+"\nlimits: callSeconds: 2", func(s *site, agent *testagent.Agent) {
 		agent.Call("exec", args{"command": "true", "dry_run": true}) // so that loading takes none of the call's time
 		s.waiting(agent.Converse("exec", count("box"), func(string) string {
 			testagent.Eventually(s, "the call gives up", func() bool {
