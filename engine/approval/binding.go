@@ -62,7 +62,7 @@ func (s Step) Serves(call Step, server string) bool {
 	}
 	own, whole := s.on(server), call.on(server)
 	looks := own.Effect == gate.EffectRead && whole.Effect != gate.EffectRead
-	wasShown := typed.StandsFor == approved.Otherwise && own.Effect == whole.Effect
+	wasShown := approved.Otherwise != "" && typed.StandsFor == approved.Otherwise && own.Effect == whole.Effect
 	return (looks || wasShown) && (call.Call.Command.Sudo || !s.Call.Command.Sudo) &&
 		!slices.ContainsFunc(own.Rules(), func(rule string) bool { return !slices.Contains(whole.Rules(), rule) })
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"postern/engine/audit"
 	"postern/engine/testagent"
 	"postern/engine/testbed"
 )
@@ -174,7 +175,10 @@ func TestNothingEscapesThePolicy(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	b := on(t, host, "")
+	// Detection asks these, and must not reach this machine's own.
+	on(t, host, anything).run(`mkdir bin; for name in docker docker-compose systemctl journalctl; do ln -s /bin/false bin/$name; done`)
+	alone := `env: PATH: "` + host.Sim.Home + `/bin:/usr/bin:/bin", `
+	b := on(t, host, alone)
 	if got := b.page(args{"target": "public"}); got.Kind != "file" || got.Stdout != "open\n" {
 		t.Errorf("%+v", got)
 	}
@@ -184,10 +188,20 @@ func TestNothingEscapesThePolicy(t *testing.T) {
 	b.refuses(args{"target": "/tmp"}, "not a regular file")
 	b.refuses(args{"target": "$(touch made).log"}, "no such file")
 
-	b = on(t, host, `policy: "restricted", allow: ["tool:logs unit *", "tool:logs file public"]`)
+	b = on(t, host, alone+`policy: "restricted", allow: ["tool:logs unit *", "tool:logs file public"]`)
 	b.expect("a later guess", b.page(args{"target": "public"}).lines(), "open")
+	store, err := audit.Open(b.agent.StateDir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+	for record, err := range store.Records(t.Context(), audit.Filter{}, 0) {
+		if err != nil || record.Decision != nil && record.Decision.Verdicts[0].Verdict != "allow" {
+			t.Errorf("the call was allowed, but the trail has %+v, %v", record.Decision, err)
+		}
+	}
 	b.refuses(args{"target": "private"}, "`tool:logs file private` matches no allow entry")
-	on(t, host, `deny: ["tail private"]`).refuses(args{"target": "private"}, "deny-entry")
+	on(t, host, alone+`deny: ["tail private"]`).refuses(args{"target": "private"}, "deny-entry")
 	on(t, host, `shell: "none"`).refuses(args{"kind": "system"}, "needs a shell")
 }
 

@@ -22,5 +22,5 @@ l_scanned "$(l_source journalctl "$@" | tr '\000' '\032' | awk "$l_awk")"
 l_unit() { systemctl show --value "--property=$1" -- "$l_target" 2>/dev/null; }
 l_name=$(l_unit Id)
 case $l_name in '' | "$l_target") ;; *) l_really "${l_name%.service}" ;; esac
-[ "$(l_unit LoadState)" != not-found ] || [ -n "$(journalctl -q -n 1 "--unit=$l_target")" ] ||
+[ -n "$l_at" ] || [ "$(l_unit LoadState)" != not-found ] || [ -n "$(journalctl -q -n 1 "--unit=$l_target")" ] ||
 	l_fail "no unit is named $l_target, and the journal has no lines of one"
