@@ -37,6 +37,11 @@ _typed_forms contains entries.service_words(spelling) if {
 	some spelling in _spellings("systemctl", target)
 }
 
+_typed_forms contains array.concat(array.slice(entries.tool_words, 0, 2), [spelling]) if {
+	array.slice(entries.tool_words, 0, 2) in {["tool:logs", "unit"], ["tool:health", "logs"]}
+	some spelling in _spellings("systemctl", entries.tool_words[2])
+}
+
 _shell_entries := [entry |
 	some entry in input.host.deny
 	not entry.tool
@@ -107,13 +112,20 @@ _has_arguments(entry, command) if {
 	every wanted in entry.meaning.options {
 		some option in command.options
 		option.name == wanted.name
-		_fits(wanted.value, option.value)
+		_value_fits(command.program, wanted.value, option.value)
 	}
 	every wanted in entry.meaning.operands {
 		some operand in command.operands
 		some spelling in _spellings(command.program, operand)
 		_fits(wanted, spelling)
 	}
+}
+
+_value_fits(_, pattern, value) if _fits(pattern, value)
+
+_value_fits("journalctl", pattern, value) if {
+	some spelling in _spellings("systemctl", value)
+	_fits(pattern, spelling)
 }
 
 _spellings("systemctl", operand) := {operand, trim_suffix(operand, ".service"), $"{operand}.service"}

@@ -31,7 +31,8 @@ func TestServiceEntriesMatchEachTarget(t *testing.T) {
 	t.Parallel()
 	g := load(t, `servers: [_]: host: "100.64.0.1"
 servers: listed: {policy: "restricted", allow: ["tool:service restart a", "tool:service restart b", "sudo tool:service stop a"]}
-servers: guarded: {policy: "full", deny: ["tool:service stop db", "tool:service stop queue.service", "systemctl stop web"]}`)
+servers: guarded: {policy: "full", deny: ["tool:service stop db", "tool:service stop queue.service", "systemctl stop web"]}
+servers: quiet: deny: ["tool:logs unit vault", "tool:health logs vault", "journalctl -u auth"]`)
 	call := func(words ...string) Call { return typed("touch x", append([]string{"service"}, words...)...) }
 	g.expect(t, "listed", call("restart", "b", "a.service"), "allow")
 	g.expect(t, "listed", call("restart", "a", "c"), "deny restricted")
@@ -41,6 +42,10 @@ servers: guarded: {policy: "full", deny: ["tool:service stop db", "tool:service 
 		g.expect(t, "guarded", call("stop", "a", target), "deny deny-entry")
 	}
 	g.expect(t, "guarded", exec("systemctl stop web.service"), "deny deny-entry")
+	g.expect(t, "quiet", typed("journalctl -u vault.service", "logs", "unit", "vault.service"), "deny deny-entry")
+	g.expect(t, "quiet", typed("journalctl -u vault.service", "health", "logs", "vault.service"), "deny deny-entry")
+	g.expect(t, "quiet", typed("journalctl -u auth.service", "logs", "unit", "auth.service"), "deny deny-entry")
+	g.expect(t, "quiet", typed("journalctl -u web.service", "logs", "unit", "web.service"), "allow")
 
 	// What was allowed with sudo may be looked at without it, but not done.
 	g.expect(t, "listed", typed("systemctl show a", "service", "stop", "a"), "allow")
