@@ -9,6 +9,8 @@ import (
 	"postern/engine/workload"
 )
 
+const nothingToShow = "nothing to show"
+
 func logsProbe(target string) (probe, error) {
 	const lines = 30
 	units, err := workload.Names(target)
@@ -18,10 +20,11 @@ func logsProbe(target string) (probe, error) {
 	case len(units) > 1:
 		return probe{}, errors.New("check logs takes one unit as its target, or none for the whole system")
 	case len(units) == 0:
-		return logProbe(fmt.Sprintf("journalctl -n %d", lines), hostScript("logs")+fmt.Sprint("p_logs ", lines), "the latest lines"), nil
+		return logProbe(fmt.Sprintf("journalctl -n %d", lines), hostScript("logs")+fmt.Sprint("p_logs ", lines), "the latest lines", nothingToShow), nil
 	}
 	command := fmt.Sprintf("journalctl --no-pager -o short-iso -n %d -u %s", lines, shell.Quote(units[0]))
-	p := logProbe(command, "p_ask logs 5 "+command, "the latest lines")
+	p := logProbe(command, "p_ask logs 5 "+command, "the latest lines",
+		"no lines under this name; the logs tool tells a quiet unit from an alias or a wrong name")
 	p.targets = units
 	return p, nil
 }
@@ -29,10 +32,10 @@ func logsProbe(target string) (probe, error) {
 // recentErrorsProbe is the summary's share of the log.
 func recentErrorsProbe() probe {
 	const options = "8 -p err --since=-1h"
-	return logProbe("journalctl -n "+options, hostScript("logs")+"p_logs "+options, "recent errors, or without a journal the latest lines")
+	return logProbe("journalctl -n "+options, hostScript("logs")+"p_logs "+options, "recent errors, or without a journal the latest lines", nothingToShow)
 }
 
-func logProbe(standsFor, script, what string) probe {
+func logProbe(standsFor, script, what, ifEmpty string) probe {
 	return probe{name: "logs", standsFor: standsFor, script: script, read: func(r reply, _ *facts) finding {
 		const longestLine = 400
 		section := r.get("logs")
@@ -50,7 +53,7 @@ func logProbe(standsFor, script, what string) probe {
 			}
 		}
 		if found.quoted == "" {
-			found.Summary = "nothing to show"
+			found.Summary = ifEmpty
 		}
 		return found
 	}}
