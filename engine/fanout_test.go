@@ -24,6 +24,19 @@ func fleet(t *testing.T, n int, fields, more string) (*testbed.Host, *testagent.
 	return host, testagent.Start(t, testbed.Registry(t, more))
 }
 
+// muteHost accepts connections and says nothing.
+func muteHost(t *testing.T) (*testbed.Host, net.Listener) {
+	t.Helper()
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { silent.Close() })
+	mute := testbed.Sim(t)
+	mute.Port = silent.Addr().(*net.TCPAddr).Port
+	return mute, silent
+}
+
 func summary(envelope result.Envelope) (lines []string) {
 	for _, entry := range envelope.Results {
 		lines = append(lines, string(entry.Status)+" "+result.Ranges(entry.Servers))
@@ -72,13 +85,7 @@ func TestConcurrencyIsBoundedAndASlowHostHoldsUpNoOther(t *testing.T) {
 
 func TestEachServerHasItsOwnVerdictAndFate(t *testing.T) {
 	t.Parallel()
-	silent, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer silent.Close()
-	mute := testbed.Sim(t)
-	mute.Port = silent.Addr().(*net.TCPAddr).Port
+	mute, _ := muteHost(t)
 	_, agent := fleet(t, 3, "", fmt.Sprintf("limits: connectSeconds: 3\nservers: {mute: %s, strict: %s}",
 		mute.Entry(""), mute.Entry(`policy: "restricted"`)))
 
@@ -101,13 +108,7 @@ func TestACallIsCappedAtMaxHosts(t *testing.T) {
 
 func TestDeadHostsHoldUpNoOthersAndAreShownOnce(t *testing.T) {
 	t.Parallel()
-	silent, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer silent.Close()
-	mute := testbed.Sim(t)
-	mute.Port = silent.Addr().(*net.TCPAddr).Port
+	mute, silent := muteHost(t)
 	more := "limits: {concurrency: 2, connectSeconds: 40}"
 	for i := 1; i <= 4; i++ {
 		more += fmt.Sprintf("\nservers: \"dead-%d\": %s", i, mute.Entry(dev))
