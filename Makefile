@@ -12,8 +12,11 @@ build:
 demo: build
 	@bin/postern demo
 
+# The tests mostly wait, so more run at once than there are cores. Lint has go vet.
+GO_TEST := go test -p 4 -vet=off
+
 test: $(TOOLS)/opa
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 $(GO_TEST) -race ./...
 	$(TOOLS)/opa check --strict policy hints
 	$(TOOLS)/opa test policy hints
 	$(TOOLS)/cue vet
@@ -21,10 +24,10 @@ test: $(TOOLS)/opa
 
 # Needs root, and .ci/real-servers once.
 test-real:
-	go test -tags real -run '^TestReal' -count=1 ./...
+	$(GO_TEST) -tags real -run '^TestReal' -count=1 $(addprefix ./,$(sort $(dir $(shell grep -rl '^func TestReal' cmd engine))))
 
 bench:
-	go test -tags real -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m ./engine/bench
+	go test -tags real -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m -count=1 ./engine/bench
 
 lint: $(TOOLS)/opa $(TOOLS)/golangci-lint $(TOOLS)/regal
 	@unformatted=$$(gofmt -l cmd engine schema policy hints); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }

@@ -12,7 +12,6 @@ import (
 	"postern/engine/testbed"
 )
 
-// A client takes its own time to start and log in, so the link's share is what a query takes beyond that on loopback.
 func BenchmarkDatabaseQueries(b *testing.B) {
 	host := testbed.Databases(b).As("root")
 	port := host.StartPostgres(b)
@@ -28,9 +27,7 @@ func BenchmarkDatabaseQueries(b *testing.B) {
 	near, far := start(host), start(distant(b, host))
 	for _, name := range []string{"postgres", "mariadb", "sqlite"} {
 		query := args{"database": name, "sql": "SELECT 1"}
-		t := medians(15, 1, 0, succeeds(b, near, "db", query), succeeds(b, far, "db", query))
-		show("a query to "+name+" on loopback", ms(t[0]), "ms")
-		atMost(b, "  added by a 40 ms link", ratio(t[1]-t[0], roundTrip), "round trips", 1.2)
+		roundTrips(b, "a query to "+name, 1, 0, succeeds(b, near, "db", query), succeeds(b, far, "db", query))
 	}
 }
 

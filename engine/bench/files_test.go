@@ -12,33 +12,21 @@ import (
 	"postern/engine/testbed"
 )
 
-// A call's round trips are what the link adds to its time on loopback, since the host's own work is in both.
 func BenchmarkFilesOnA40msLink(b *testing.B) {
 	host := testbed.OpenSSH(b)
-	host.Root(b, "cd ~tester; { seq 100; echo edit 0; } | tee near >far; chown tester: near far")
-	var reads, lists, edits []func()
-	for i, agent := range []*testagent.Agent{serve(b, host), serve(b, distant(b, host))} {
-		name, n := []string{"near", "far"}[i], 0
-		edit := func() {
+	host.Root(b, "cd ~tester; { seq 100; echo edit 0; } >file; chown tester: file")
+	near, far := serve(b, host), serve(b, distant(b, host))
+	read, list := args{"path": "file"}, args{"action": "list", "path": "/etc"}
+	roundTrips(b, "a small read", 1, 0, succeeds(b, near, "files", read), succeeds(b, far, "files", read))
+	roundTrips(b, "a list of /etc", 1, 0, succeeds(b, near, "files", list), succeeds(b, far, "files", list))
+	n := 0
+	edit := func(agent *testagent.Agent) func() {
+		return func() {
 			n++
-			succeeds(b, agent, "write", args{"path": name, "old": "edit " + strconv.Itoa(n-1), "new": "edit " + strconv.Itoa(n)})()
+			succeeds(b, agent, "write", args{"path": "file", "old": "edit " + strconv.Itoa(n-1), "new": "edit " + strconv.Itoa(n)})()
 		}
-		edit()
-		reads, edits = append(reads, succeeds(b, agent, "files", args{"path": name})), append(edits, edit)
-		lists = append(lists, succeeds(b, agent, "files", args{"action": "list", "path": "/etc"}))
 	}
-	for _, c := range []struct {
-		what   string
-		calls  []func()
-		pause  time.Duration
-		target float64
-	}{{"a small read", reads, 0, 1.1}, {"a list of /etc", lists, 0, 1.1}, {"an edit after a pause", edits, 300 * time.Millisecond, 2.2}} {
-		t := medians(10, 2, c.pause, c.calls...)
-		near, far := t[0], t[1]
-		show(c.what+" on a 40 ms link", ms(far), "ms")
-		show("  on loopback", ms(near), "ms")
-		atMost(b, "  the difference", ratio(far-near, roundTrip), "round trips", c.target)
-	}
+	roundTrips(b, "an edit", 2, 300*time.Millisecond, edit(near), edit(far))
 }
 
 func BenchmarkLargeFiles(b *testing.B) {

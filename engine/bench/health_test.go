@@ -11,7 +11,6 @@ import (
 	"postern/engine/testbed"
 )
 
-// The same check on loopback is the host's own work, so what the link adds to it counts the round trips.
 func BenchmarkHealthOnA40msLink(b *testing.B) {
 	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer site.Close()
@@ -25,11 +24,6 @@ func BenchmarkHealthOnA40msLink(b *testing.B) {
 	} {
 		near := succeeds(b, agent, "health", args{"server": "near", "check": c[1], "target": c[2]})
 		far := succeeds(b, agent, "health", args{"server": "far", "check": c[1], "target": c[2]})
-		near()
-		far()
-		t := medians(7, 3, 0, far, near)
-		show("health "+c[0], ms(t[0]), "ms")
-		show("  on loopback", ms(t[1]), "ms")
-		atMost(b, "  added by the link", ratio(t[0]-t[1], roundTrip), "round trips", 1.2)
+		roundTrips(b, "health "+c[0], 1, 0, near, far)
 	}
 }

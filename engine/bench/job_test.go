@@ -24,7 +24,7 @@ func BenchmarkJobs(b *testing.B) {
 			}
 		}
 	}
-	roundTrips(b, "job poll", 1, poll(serve(b, host)), poll(agent))
+	roundTrips(b, "job poll", 1, 0, poll(serve(b, host)), poll(agent))
 
 	// The host's clock is this machine's, so the job can say when it ended.
 	var delays []time.Duration

@@ -33,10 +33,7 @@ func BenchmarkLogs(b *testing.B) {
 	})
 	show("logs, grep back through a million lines", ms(took), "ms")
 
-	// What the link adds to the host's own work counts the round trips.
 	for _, query := range []args{small, {"kind": "unit", "target": "talker"}, {"kind": "container", "target": "api"}} {
-		t := medians(7, 3, 0, succeeds(b, near, "logs", query), succeeds(b, far, "logs", query))
-		show("logs of a "+query["kind"].(string)+" on loopback", ms(t[0]), "ms")
-		atMost(b, "  added by a 40 ms link", ratio(t[1]-t[0], roundTrip), "round trips", 1.3)
+		roundTrips(b, "logs of a "+query["kind"].(string), 1, 0, succeeds(b, near, "logs", query), succeeds(b, far, "logs", query))
 	}
 }
