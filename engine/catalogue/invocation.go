@@ -13,6 +13,7 @@ type Arg struct {
 	Many      bool // it becomes one word or several, each of this description, as a wildcard does
 	Splits    bool // it becomes any number of words, and those after the first could be anything
 	Names     bool // although it Splits, none of the words starts with a dash
+	OnPath    bool // it is where a program is on the operator's PATH
 	Dotted    bool // each of its words has a dot
 	Inherited bool // all that follows Text is one variable from the host's login environment
 }
@@ -233,7 +234,7 @@ func (p *parser) raiseByOptions() {
 	for _, given := range p.Options {
 		if given.option.does > p.Does {
 			p.raise(given.option.does, "")
-			p.Why = "has the option " + given.Name
+			p.Why = "does more than read when given " + given.Name
 		}
 	}
 	for _, above := range p.above {

@@ -236,6 +236,9 @@ func (ps patterns) match(arg Arg) truth {
 	if arg.Splits {
 		return maybe
 	}
+	if arg.OnPath {
+		arg = Arg{Text: "/usr/bin/program", Known: true} // the PATH is trusted as the system's directories are
+	}
 	result := no
 	for _, pattern := range ps {
 		arg := arg

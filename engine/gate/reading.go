@@ -27,12 +27,29 @@ type reading struct {
 	simple  []string
 }
 
-// maxFacts bounds the actions that one call gives to Rego, and likewise the commands, each of which takes some
-// kilobytes there. A megabyte of ordinary script has a third as many.
-const maxFacts = 100_000
+const (
+	// maxFacts bounds the actions that one call gives to Rego, and likewise the commands, each of which takes some
+	// kilobytes there. A megabyte of ordinary script has fewer.
+	maxFacts = 60_000
 
-var errTooManyFacts = fmt.Errorf("the command has more than %d parts or paths to judge; "+
-	"use a loop or a wildcard, or send it in several calls", maxFacts)
+	// changeWeight is how many facts a change counts as, since Rego grades it and words an objection to it.
+	changeWeight = 3
+)
+
+var errTooManyFacts = fmt.Errorf("the command has more than %d parts or paths, or %d changes, to judge; "+
+	"use a loop or a wildcard, or send it in several calls", maxFacts, maxFacts/changeWeight)
+
+func weight(actions []shell.Action) (total int) {
+	for i := range actions {
+		switch actions[i].Kind {
+		case shell.KindRead, shell.KindList, shell.KindEncode:
+			total++
+		default:
+			total += changeWeight
+		}
+	}
+	return total
+}
 
 // read takes the previous reading, if there is one, because servers that differ only in variables that the script
 // does not use can share it.
@@ -64,7 +81,7 @@ func (h *hearing) read(s setting, previous *reading) (*reading, error) {
 	if previous != nil && r.sameFacts(previous) {
 		return previous, nil
 	}
-	if h.actions += len(r.Actions); h.actions > maxFacts {
+	if h.actions += weight(r.Actions); h.actions > maxFacts {
 		return nil, errTooManyFacts
 	}
 	return r, h.grade(r)

@@ -15,17 +15,19 @@ const (
 	// maxDepth bounds wrappers, nested shells and function calls together.
 	maxDepth = 100
 
-	// maxCommands bounds the memory that the facts take.
-	maxCommands = 200_000
+	// maxCommands and maxActions bound the memory that the facts take.
+	maxCommands = 100_000
+	maxActions  = 100_000
 
 	// Loops, functions and variables let a short script stand for a great deal, so the work is bounded by the size of
 	// the input. A unit is about one word handled or bytesPerUnit bytes copied.
 	baseWork     = 200_000
 	workPerByte  = 4
+	maxWork      = 2_000_000
 	bytesPerUnit = 32
 )
 
-var errTooMany = errors.New("the script has over 200,000 commands; split it into several calls")
+var errTooMany = errors.New("the script has over 100,000 commands or paths; split it into several calls")
 
 var errTooComplex = errors.New("the command expands to too much to be judged; " +
 	"simplify its loops, functions and variables, or split it into several calls")
@@ -90,7 +92,7 @@ func Analyze(c *catalogue.Catalogue, script Script) (*Facts, error) {
 	a := &analyzer{
 		catalogue: c,
 		facts:     &Facts{Commands: make([]Command, 0, 4)},
-		work:      baseWork + workPerByte*(len(script.Text)+min(len(script.Stdin), MaxScriptBytes)),
+		work:      min(baseWork+workPerByte*(len(script.Text)+len(script.Stdin)), maxWork),
 	}
 	s := scope{analyzer: a, src: &source{text: script.Text, dialect: dialect, whole: true}, parent: -1, stdin: &input{}}
 	if dialect == DialectNone {
@@ -237,7 +239,10 @@ func (s *scope) descend() bool {
 }
 
 func (a *analyzer) report(action Action) {
-	if n := len(a.facts.Actions); n == 0 || a.facts.Actions[n-1] != action {
+	switch n := len(a.facts.Actions); {
+	case n == maxActions:
+		a.fail(errTooMany)
+	case n == 0 || a.facts.Actions[n-1] != action:
 		a.spend(1 + len(action.Path)/bytesPerUnit)
 		a.facts.Actions = append(a.facts.Actions, action)
 	}

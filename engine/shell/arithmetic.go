@@ -24,9 +24,26 @@ func (s scope) arithmetic(expr syntax.ArithmExpr) {
 			s.arithmeticTarget(expr.X)
 		}
 	case *syntax.BinaryArithm:
-		if expr.Op != syntax.Assgn {
-			s.arithmetic(expr.X)
+		s.arithmeticChain(expr)
+	case *syntax.Word:
+		s.arithmeticWord(expr)
+	default:
+		s.unsupported(expr)
+	}
+}
+
+// arithmeticChain does not recurse to the left, where the parser nests a long sum without limit.
+func (s scope) arithmeticChain(first *syntax.BinaryArithm) {
+	chain := []*syntax.BinaryArithm{first}
+	for first.Op != syntax.Assgn {
+		inner, ok := first.X.(*syntax.BinaryArithm)
+		if !ok {
+			s.arithmetic(first.X)
+			break
 		}
+		first, chain = inner, append(chain, inner)
+	}
+	for _, expr := range slices.Backward(chain) {
 		s.arithmetic(expr.Y)
 		switch expr.Op {
 		case syntax.Add, syntax.Sub, syntax.Mul:
@@ -37,10 +54,6 @@ func (s scope) arithmetic(expr syntax.ArithmExpr) {
 		default:
 			s.shell.mayAbort()
 		}
-	case *syntax.Word:
-		s.arithmeticWord(expr)
-	default:
-		s.unsupported(expr)
 	}
 }
 

@@ -322,7 +322,7 @@ func pinDown(word arg, takesDashDash bool) string {
 		return "write ./" + word.text + ", or quote it if it is meant for the program"
 	}
 	if word.written == fedPlaceholder {
-		return "use find -exec, or give the words a literal start, as in xargs -I{} COMMAND ./{}"
+		return "use find -exec, or find -print0 with xargs -0"
 	}
 	remedy := "write the value itself, or start it with ./ or /"
 	if takesDashDash {

@@ -31,7 +31,9 @@ func TestAbsurdInputIsRefused(t *testing.T) {
 		"doubling":      {"x=ab; " + strings.Repeat("x=$x$x; ", 60), "too much"},
 		"calls":         {callTree + "; f40", "too much"},
 		"loops":         {nest("ls | while read x; do y=a$y; ", "ls", "; done", 60), "too much"},
-		"count":         {strings.Repeat(":;", 200_001), "over 200,000 commands"},
+		"count":         {strings.Repeat(":;", 100_001), "over 100,000 commands"},
+		"separators":    {strings.Repeat(":|", 150_001) + ":", "over 150,000 lines or separators"},
+		"redirections":  {"ls" + strings.Repeat(">a", 100_001), "over 100,000 commands or paths"},
 		"NUL":           {"ls\x00; rm x", "NUL byte"},
 	} {
 		if _, err := shell.Analyze(programs(t), shell.Script{Text: c.text}); err == nil || !strings.Contains(err.Error(), c.want) {

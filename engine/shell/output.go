@@ -25,7 +25,7 @@ func (s scope) printed(name string, args []arg, builtin bool) outcome {
 	case printsNumbers(name, args):
 		return outcome{prints: []value{hole(numeric)}}
 	case len(s.shell.defined) == 0 && findsProgram(name, args): // some versions of which print a function's text
-		return outcome{prints: []value{plainName.with(fromHost), literal("")}}
+		return outcome{prints: []value{plainName.with(fromHost | onPath), literal("")}}
 	}
 	return outcome{}
 }

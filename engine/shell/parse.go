@@ -19,10 +19,14 @@ const (
 	// allows some hundreds of levels.
 	maxParserFrames = 4000
 	parserChunk     = 1024
+
+	// A statement takes hundreds of bytes in the tree, which is built before any other limit applies.
+	maxSeparators = 150_000
 )
 
 var (
 	errTooLarge = fmt.Errorf("the command is over %d MiB; send the data as stdin or upload it as a file", MaxScriptBytes>>20)
+	errTooDense = errors.New("the command has over 150,000 lines or separators; send the data as stdin, or split it into several calls")
 	errTooDeep  = errors.New("the command is nested too deeply to be judged; flatten it or split it into several calls")
 )
 
@@ -38,6 +42,9 @@ func newParser(lang syntax.LangVariant) *syntax.Parser {
 func parse(text, dialect string) (*syntax.File, error) {
 	if len(text) > MaxScriptBytes {
 		return nil, errTooLarge
+	}
+	if len(text) > maxSeparators && separators(text) > maxSeparators {
+		return nil, errTooDense
 	}
 	if at := strings.IndexByte(text, 0); at >= 0 {
 		return nil, syntaxErrorAt(text, at, "it holds a NUL byte, which no shell can read")
@@ -63,6 +70,14 @@ func parse(text, dialect string) (*syntax.File, error) {
 		return nil, err
 	}
 	return file, nil
+}
+
+// separators counts what could start a statement, quoted or not.
+func separators(text string) (count int) {
+	for _, separator := range []string{"\n", ";", "|", "&", "`", "$(", "<(", ">("} {
+		count += strings.Count(text, separator)
+	}
+	return count
 }
 
 func syntaxErrorAt(text string, offset int, message string) *SyntaxError {

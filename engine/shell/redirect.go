@@ -15,6 +15,10 @@ func (s *scope) redirect(list []*syntax.Redirect) (actions []Action) {
 		return nil
 	}
 	s.redirects = slices.Clip(s.redirects)
+	if len(list) > maxActions {
+		s.fail(errTooMany)
+		return nil
+	}
 	for _, r := range list {
 		fd := s.descriptor(r)
 		target, stdin := s.redirectTarget(r, fd, &actions)

@@ -157,7 +157,7 @@ func (s scope) reportEffect(inv *invocation, reported []Action) {
 	case catalogue.Wipe:
 		action.Kind, action.Detail = KindWipe, "destroys a system or a disk"
 	default:
-		action.Kind, action.Detail = KindChange, "changes the host"
+		action.Kind, action.Detail = KindChange, "may change the host"
 	}
 	action.Detail = cmp.Or(inv.Why, action.Detail)
 	s.report(action)
@@ -202,7 +202,7 @@ func (s scope) reportAll(inv *invocation, actions []Action) {
 }
 
 func (s scope) followHost(inv *invocation, role catalogue.Role, word arg) {
-	action := Action{Kind: KindFetch, Command: inv.index, Span: word.span, Detail: "makes a request"}
+	action := Action{Kind: KindFetch, Command: inv.index, Span: word.span, Detail: "connects to a host that is not plainly this one's loopback"}
 	if file, ok := localFile(word.value); ok {
 		s.reportAll(inv, s.appendPaths(nil, Action{Kind: KindRead}, arg{value: file, span: word.span}))
 	}

@@ -30,6 +30,7 @@ const (
 	splits                       // it is any number of words, and only the first is like this
 	nameList                     // it is words apart by white space, and none has a wildcard or starts with a dash
 	fromHost                     // the host chose how it starts, as it does the name of a file that exists
+	onPath                       // it is where a program is on the operator's PATH
 
 	uncertain = holed | globbed | homed
 	plural    = many | splits
@@ -102,7 +103,7 @@ func (v value) from(n int) value {
 func (v value) argument() catalogue.Arg {
 	return catalogue.Arg{
 		Text: v.head(), Known: v.known(), NoDash: v.has(noDash),
-		Many: v.has(many), Splits: v.has(splits), Inherited: v.has(inherited), Names: v.has(nameList),
+		Many: v.has(many), Splits: v.has(splits), Inherited: v.has(inherited), Names: v.has(nameList), OnPath: v.has(onPath),
 		Dotted: v.traits&uncertain == globbed && strings.Contains(v.text, ".") && !strings.Contains(v.text, "["),
 	}
 }
@@ -232,7 +233,7 @@ func (v value) promises() (t traits) {
 	if v.has(splits) {
 		return v.traits & numeric
 	}
-	t = v.traits & (nameList | fromHost)
+	t = v.traits & (nameList | fromHost | onPath)
 	if !v.mayStartWithDash() {
 		t |= noDash
 	}

@@ -11,6 +11,8 @@ const (
 	maxQueryDepth = 100
 	// maxQueryTerms counts tokens other than literals and commas, so a long IN list is free.
 	maxQueryTerms = 20_000
+	// maxQueryTokens counts them all, and bounds the parser's memory.
+	maxQueryTokens = 250_000
 	// maxRereadings is how many times over, on average, a parser may have to read each token.
 	maxRereadings = 64
 )
@@ -23,7 +25,7 @@ type sqlTree struct {
 }
 
 func (q *sqlTree) examine(s sqlStatement, visit func(node any) bool, parse func() (any, error)) {
-	if !q.withinLimits(s) {
+	if len(s.tokens) > maxQueryTokens || !q.withinLimits(s) {
 		q.hidden("the query is too long or too deeply nested to examine; split it up")
 		return
 	}

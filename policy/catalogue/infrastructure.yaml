@@ -1,4 +1,4 @@
-# Tools that act on other systems. Their requests are never reads, so these entries mainly find the destructive verbs.
+# Tools that act on other systems. Few of their requests are reads, so these entries mainly find the destructive verbs.
 
 _infrastructure-destroy: &destroy {does: destroy, why: deletes resources or data, operands: text...}
 
@@ -113,10 +113,13 @@ vault bao nomad:
   options: -purge!destroy
   operands: text...
   when:
+    - {match: status, does: read}
+    - {match: job|node|alloc|deployment status ..., does: read}
+    - {match: operator raft list-peers, does: read}
     - {any: delete|destroy|purge|seal|disable|remove-peer|force-leave|restore, does: destroy, why: deletes data or takes a server out}
   examples:
-    read: [vault version]
-    change: [vault status, nomad job run app.hcl]
+    read: [vault status, nomad job status web, vault version]
+    change: [vault kv put a b=c, nomad job run app.hcl]
     destructive: [vault kv destroy -versions=1 secret/app, nomad job stop -purge app]
 
 kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh:

@@ -190,6 +190,10 @@ kubectl:
         - {match: token ..., does: secret, why: prints a token}
         - *fetches
         - *template-file
+    diff:
+      does: read
+      options: -f|--filename=read -R|--recursive -l|--selector= --server-side --force-conflicts --show-managed-fields
+      when: [*fetches]
     run, expose:
       does: change
       why: creates objects in the cluster
@@ -202,9 +206,10 @@ kubectl:
       operands: text text
       when: [{option: --list, does: read}, {any: "*=* *-", does: change, why: changes an object's metadata}]
     edit, patch, set, autoscale, cordon, uncordon, taint, certificate: *change
-    debug, attach, cp, port-forward, proxy, diff, kustomize, alpha, kuberc: *change
+    debug, attach, cp, port-forward, proxy, kustomize, alpha, kuberc: *change
   examples:
     read:
+      - kubectl diff -f web.yaml
       - kubectl -A get pods
       - kubectl run web --image=nginx --dry-run=client -o yaml
       - kubectl label pod web --list
@@ -450,9 +455,28 @@ flux:
 argocd velero istioctl:
   does: send
   why: sends a request to its server
-  options: --prune!destroy
+  options: --prune!destroy -n|--namespace= -A|--all-namespaces -o|--output=
   operands: text...
-  when: [{any: delete|rm|uninstall, does: destroy, why: deletes objects from the cluster}]
+  when:
+    - {match: app|proj|cluster|repo list|get|history ..., does: read}
+    - {match: backup|restore|schedule|backup-location get|describe ..., does: read}
+    - {match: proxy-status, does: read}
+    - {any: delete|rm|uninstall, does: destroy, why: deletes objects from the cluster}
   examples:
+    read: [argocd app list, velero backup get]
     change: [argocd app sync api, velero backup create nightly]
     destructive: [argocd app delete api, argocd app sync api --prune]
+cilium calicoctl:
+  does: change
+  help: -h --help
+  options: -o|--output= -n|--namespace= -A|--all-namespaces --verbose --brief
+  operands: text...
+  when:
+    - {match: status, does: read}
+    - {match: node status, does: read}
+    - {match: endpoint|service|node|identity list, does: read}
+    - {any: delete|uninstall, does: destroy, why: deletes objects from the cluster}
+  examples:
+    read: [cilium status, calicoctl node status]
+    change: [cilium install, cilium connectivity test]
+    destructive: [cilium uninstall]

@@ -172,7 +172,7 @@ rpm:
     - {option: -V, any: "*.rpm", does: change, why: runs the package's verification script}
     - {option: "-E=*%(*|*lua:* -D=*%(*|*lua:*", does: hidden, why: runs the code in a macro}
   examples:
-    read: [rpm -qa --last, rpm -qi nginx, rpm -qf /bin/ls, rpm -qlp app.rpm, rpm -Va]
+    read: ["rpm -qf $(which sort)", rpm -qa --last, rpm -qi nginx, rpm -qf /bin/ls, rpm -qlp app.rpm, rpm -Va]
     change: [rpm -ivh app.rpm, rpm -e nginx, "rpm -qp '%(id).rpm'", rpm -Vp app.rpm, rpm -qp list.txt, "rpm -qp https://example.com/a.rpm"]
     destructive: [rpm -qa --pipe sh, "rpm --eval '%(id)'"]
 

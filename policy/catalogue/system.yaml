@@ -476,7 +476,7 @@ ldd:
     - {all: /bin/* /sbin/* /usr/* /lib/* /lib64/*, does: read}
     - {any: "*..*", does: change, why: may run the program that it is given}
   examples:
-    read: [ldd /usr/sbin/nginx, ldd --version]
+    read: ["ldd $(which curl)", ldd /usr/sbin/nginx, ldd --version]
     change: [ldd ./app, ldd /usr/../tmp/app]
 
 ldconfig:
