@@ -204,9 +204,10 @@ func (r *reader) describe(about fields, paused bool) string {
 	default:
 		text = "the " + lines + " after the cursor"
 	}
-	if about.Lines == 0 {
+	switch about.Lines {
+	case 0:
 		text = strings.NewReplacer("the newest 0", "no", "all 0", "no", "the 0", "no").Replace(text)
-	} else if about.Lines == 1 {
+	case 1:
 		text = strings.NewReplacer("all 1", "the only", " 1 ", " ").Replace(text)
 	}
 	if r.detect {
