@@ -8,7 +8,7 @@ test_effect[name] if {
 		"a pipeline that reads": [fixture.actions("cat /etc/hosts | wc -l >/dev/null"), "read"],
 		"a loopback GET": [fixture.actions("curl http://127.0.0.1/"), "read"],
 		"any other GET": [fixture.actions("curl http://example.com/"), "change"],
-		"a truncating redirection": [fixture.actions(": > /etc/motd"), "change"],
+		"emptying a file": [fixture.actions(": > /etc/motd"), "destructive"],
 		"an unknown program": [fixture.actions("./deploy.sh"), "change"],
 		"a deletion": [fixture.actions("rm -r /srv/x"), "destructive"],
 		"hidden text": [fixture.actions("eval \"$x\""), "destructive"],

@@ -720,3 +720,10 @@ clickhouse-client cqlsh:
   examples:
     change: ["clickhouse-client -q 'SELECT 1'"]
     destructive: ["clickhouse-client --query 'DROP TABLE t'"]
+xtrabackup mariabackup mongod redis-server pgbouncer:
+  does: change
+  why: starts a server or writes a backup
+  help: --version
+  examples:
+    read: [redis-server --version]
+    change: [xtrabackup --backup]

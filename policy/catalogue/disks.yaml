@@ -782,3 +782,9 @@ qemu-img:
     read: [qemu-img info disk.qcow2]
     change: ["qemu-img info nbd://a.example/b", qemu-img resize disk.qcow2 +5G]
     destructive: [qemu-img resize --shrink disk.qcow2 1G]
+mountstats:
+  does: read
+  options: -n|--nfs -r|--rpc -R|--raw -x|--xprt
+  operands: list...
+  examples:
+    read: [mountstats /mnt/nfs]

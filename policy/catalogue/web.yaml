@@ -256,3 +256,10 @@ squid:
   examples:
     read: [squid -k parse]
     change: [squid -k reconfigure, squid -k parse -k shutdown]
+traefik envoy varnishd prometheus alertmanager:
+  does: change
+  why: starts a server
+  help: --version
+  examples:
+    read: [envoy --version]
+    change: [envoy -c envoy.yaml]
