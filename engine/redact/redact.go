@@ -2,7 +2,7 @@
 // passwords in URLs, secret-named settings, and values that postern resolved.
 //
 // One pass looks for short keywords (scan.go), and only around those does a
-// finder look closely (keys.go, settings.go, tokens.go).
+// finder look closely (keys.go, settings.go, clients.go, tokens.go).
 package redact
 
 import (

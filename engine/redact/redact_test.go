@@ -52,6 +52,8 @@ func samples() []string {
 		"> Authorization: Basic «YTpiYzEyMw==»\ncurl -H 'authorization: Bearer «abc.def»' x\n",
 		"id «AKIA" + "IOSFODNN7EXAMPLE», «ghp_" + noise(36) + "». «glpat-" + noise(26) + "» (tskey «tskey-auth-" + noise(30) + "»)\n",
 		"«xoxb-" + "1234567890-1234567890-" + noise(24) + "» «sk_live_" + noise(24) + "» «eyJ" + noise(30) + ".eyJ" + noise(41) + "." + noise(43) + "»\n",
+		"mysqldump -u root -p«s3cret» app | gzip\nmysql -p'«a b»' -e x\nredis-cli -n 2 -a «abc» ping\ncurl -su x -u me:«abc» localhost\n",
+		"mysql -u root -p app; mkdir -pv x\nls /var/lib/mysql/ -pl\ndocker run --name mysql -p3306:3306 x\ncurl -u me localhost:80\n",
 		"sudo said «correct horse $taple» twice: «correct horse $taple»",
 		"JWT_SECRET_PROD=«abcdef1234»\nSTRIPE_KEY=\"«abcdef1234567890»\"\nDB_PASSWORD2=«hunter2hunter»\nSMTP_PW=«abc123xyz»\n",
 		`{"auths":{"r":{"auth": "«dXNlcjpwYXNzd29yZA==»"}}} _auth=«dXNlcjpwYXNzd29yZA==» auth: required`,
