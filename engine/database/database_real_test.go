@@ -74,6 +74,12 @@ func valuesAreExact(t *testing.T, agent *testagent.Agent, engine string) {
 		wantRows(t, query(t, agent, engine, `SELECT concat('a', char(1 USING utf8mb4), '\n  </row>\n\\'), ' />\nb'`), `[["a\u0001\n  </row>\n\\"," />\nb"]]`)
 	case "sqlite":
 		wantRows(t, query(t, agent, engine, `SELECT 1e20, 100.0, 0.1 + 0.2, CAST(X'61ff' AS text)`), `[["1.0e+20","100.0","0.30000000000000004","\"a\\xff\""]]`)
+		wantRows(t, query(t, agent, engine, `SELECT 'a''"\' || char(0, 10, 233), 2`), `[["a'\"\\\u0000\né","2"]]`)
+		wantRows(t, query(t, agent, engine, `SELECT 'a' UNION ALL SELECT 'b' || char(0)`), `[["a"],["b\u0000"]]`)
+		wantRows(t, query(t, agent, engine, `SELECT CAST(2.5 AS real) UNION ALL SELECT 5`), `[["2.5"],["5"]]`)
+		if twice := query(t, agent, engine, "SELECT n, n FROM numbers"); strings.Join(twice.Columns, " ") != "n n" {
+			t.Error(twice.Columns)
+		}
 	default:
 		if none := query(t, agent, engine, "SELECT FROM numbers WHERE n < 4"); *none.RowCount != 3 {
 			t.Error(none.text)

@@ -54,8 +54,8 @@ func unescapeXML(text string) string {
 	return strings.NewReplacer("&lt;", "<", "&gt;", ">", "&quot;", `"`, "&amp;", "&").Replace(text)
 }
 
-// decodeSQLite reads SQL literals that are parted by commas.
-func decodeSQLite(record, _ string) (_ []string, cells row, _ error) {
+// decodeSQLite reads SQL literals that are parted by commas. sql/sqlite_exact.sql marks a text that holds a NUL.
+func decodeSQLite(record, mark string) (_ []string, cells row, _ error) {
 	for rest, more := record, true; more; {
 		var literal string
 		literal, rest, more = cutLiteral(rest)
@@ -63,7 +63,9 @@ func decodeSQLite(record, _ string) (_ []string, cells row, _ error) {
 		case literal == "NULL":
 			cells = append(cells, nil)
 		case escaped: // from version 3.50, for text with control characters
-			cells = append(cells, new(unescapeUnistr(unquoteSQL(strings.TrimSuffix(inner, ")")))))
+			cells = append(cells, new(unescapeBackslashes(unquoteSQL(strings.TrimSuffix(inner, ")")))))
+		case strings.HasPrefix(literal, "'"+mark+`"`):
+			cells = append(cells, new(unescapeBackslashes(strings.TrimSuffix(strings.TrimPrefix(unquoteSQL(literal), mark+`"`), `"`))))
 		case strings.HasPrefix(literal, "'"):
 			cells = append(cells, new(unquoteSQL(literal)))
 		case literal == "":
@@ -92,10 +94,10 @@ func unquoteSQL(literal string) string {
 	return strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(literal, "'"), "'"), "''", "'")
 }
 
-func unescapeUnistr(text string) string {
+func unescapeBackslashes(text string) string {
 	var plain []byte
 	for text != "" {
-		if r, _, rest, err := strconv.UnquoteChar(text, 0); text[0] == '\\' && err == nil {
+		if r, _, rest, err := strconv.UnquoteChar(text, '"'); text[0] == '\\' && err == nil {
 			plain, text = append(plain, string(r)...), rest
 		} else {
 			plain, text = append(plain, text[0]), text[1:]

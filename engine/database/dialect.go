@@ -8,7 +8,6 @@ package database
 import (
 	"embed"
 	"strings"
-	"sync"
 
 	"postern/engine/registry"
 	"postern/engine/shell"
@@ -61,27 +60,16 @@ func dialectOf(db *registry.Database) dialect {
 	}
 }
 
-// hostScript returns a script from host/.
-func hostScript(name string) string { return compacted()["host/"+name+".sh"] }
+func hostScript(names ...string) string { return shell.Scripts(sources, names...) }
 
 // sqlText returns one of the dialect's texts from sql/, or nothing if it needs none.
-func (d dialect) sqlText(name string) string { return compacted()["sql/"+d.name+"_"+name+".sql"] }
-
-var compacted = sync.OnceValue(func() map[string]string {
-	texts := map[string]string{}
-	for _, folder := range []string{"host", "sql"} {
-		entries, _ := sources.ReadDir(folder) // embedded files cannot fail
-		for _, entry := range entries {
-			name := folder + "/" + entry.Name()
-			source, _ := sources.ReadFile(name)
-			var kept strings.Builder
-			for line := range strings.Lines(shell.Compact(string(source))) {
-				if !strings.HasPrefix(line, "-- ") {
-					kept.WriteString(line)
-				}
-			}
-			texts[name] = kept.String()
+func (d dialect) sqlText(name string) string {
+	source, _ := sources.ReadFile("sql/" + d.name + "_" + name + ".sql")
+	var kept strings.Builder
+	for line := range strings.Lines(shell.Compact(string(source))) {
+		if !strings.HasPrefix(line, "-- ") {
+			kept.WriteString(line)
 		}
 	}
-	return texts
-})
+	return kept.String()
+}

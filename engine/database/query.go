@@ -116,7 +116,7 @@ func (q *query) script() string {
 	script := hostScript("page") + assign("d_mark", q.mark, "d_seconds", strconv.Itoa(q.QuerySeconds),
 		"d_skip", number(q.skip), "d_last", number(q.skip+q.pageRows()), "d_most", number(q.tooMany()))
 	if q.dialect.name == "sqlite" {
-		script += assign("d_sql", q.sql)
+		script += assign("d_sql", q.sql, "d_exact", strings.ReplaceAll(q.dialect.sqlText("exact"), "{mark}", q.mark))
 	}
 	return script + "d_query"
 }

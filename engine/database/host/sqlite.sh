@@ -6,13 +6,30 @@ d_client() {
 	d_run $d_limit sqlite3 -readonly -safe -batch -bail -init /dev/null -cmd '.timeout 5000' "$p_path" "$@"
 }
 
+# d_rows SETUP QUERY
+d_rows() {
+	d_client '.mode quote' '.headers on' '.explain off' "$1" 'PRAGMA query_only = ON' "$2"
+}
+
+# A view turns a UNION's integers into reals if its first part has reals, so
+# there it serves only once a trial has found a NUL.
+d_needs_view() {
+	case $d_sql in *[Uu][Nn][Ii][Oo][Nn]*) d_rows "$d_view" "$d_exact LIMIT $d_last" 2>/dev/null | grep -qF "$d_mark" ;; esac
+}
+
 # SQLite has no time limit of its own. Under sudo -u, timeout would not match a
 # rule for sqlite3, so there it is postern that stops the query.
 d_ask() {
 	d_limit=
 	[ -n "$d_as" ] || ! command -v timeout >/dev/null || d_limit="timeout $d_seconds"
 	# An argument goes to SQLite whole, unless it starts with a dot or a dash.
-	d_client '.mode quote' '.headers on' '.explain off' 'PRAGMA query_only = ON' " $d_sql"
+	# What cannot be a view, such as a pragma or a mistake, runs as it is.
+	d_view="CREATE TEMP VIEW \"$d_mark\" AS $d_sql"
+	if d_exact=$(d_client "$d_view" "$d_exact" 2>/dev/null) && d_needs_view; then
+		d_rows "$d_view" "$d_exact"
+	else
+		d_rows '' " $d_sql"
+	fi
 	d_status=$?
 	case $d_status in 124 | 143) printf 'the query ran past its time limit of %s s\n' "$d_seconds" >&2 ;; esac
 	return $d_status
