@@ -12,19 +12,23 @@ hints:
       notOperands: ["-*", "*.log", "/var/log/*", "/dev/*", "/proc/*"]
     call: {action: read, path: {operand: 0}}
     carry: [sudo]
+    path: path
     judgedAs: [action, path]
     standsFor: cat {path}
     priority: -10
     match:
       - {command: cat /etc/nginx/nginx.conf, call: {action: read, path: /etc/nginx/nginx.conf}}
       - {command: sudo cat ~/notes.txt, call: {action: read, path: ~/notes.txt, sudo: true}}
+      - {command: cat a, cwd: /srv, call: {action: read, path: /srv/a}}
+      - {command: cd app && cat a, cwd: /srv, call: {action: read, path: /srv/app/a}}
+      - {command: cat /etc/hosts, cwd: /srv, call: {action: read, path: /etc/hosts}}
     noMatch:
       - {command: cat a b}
       - {command: cat -A a}
       - {command: cat a | wc -l}
       - {command: cat a > b}
       - {command: cat /var/log/syslog}
-      - {command: cat a, cwd: /srv}
+      - {command: cd "$APP" && cat a}
       - {command: docker exec app cat /etc/hosts}
 
   head-of-a-file:
@@ -43,6 +47,7 @@ hints:
       path: {operand: 0}
       limit: {firstOf: [{option: -n, number: true}, {option: -NUM, number: true}, 10]}
     carry: [sudo]
+    path: path
     judgedAs: [action, path]
     standsFor: cat {path}
     priority: -10
@@ -60,12 +65,15 @@ hints:
     when: {program: [ls], effect: [read], here: true, output: [shown], onlyOptions: ["-1", -a, -A], maxOperands: 1}
     call: {action: list, path: {firstOf: [{operand: 0}, "."]}}
     carry: [sudo]
+    path: path
     judgedAs: [action, path]
     standsFor: ls -lA {path}
     priority: -10
     match:
       - {command: ls -la /srv/app, call: {action: list, path: /srv/app}}
       - {command: ls, call: {action: list, path: .}}
+      - {command: ls, cwd: /srv, call: {action: list, path: /srv}}
+      - {command: ls, cwd: /, call: {action: list, path: /}}
     noMatch:
       - {command: ls -lt /srv/app}
       - {command: ls /srv/*.conf}
@@ -88,6 +96,7 @@ hints:
       type: {option: -type, optional: true}
       max_depth: {option: -maxdepth, number: true, optional: true}
     carry: [sudo]
+    path: path
     judgedAs: [action, path]
     standsFor: find {path}
     priority: -10
@@ -107,6 +116,7 @@ hints:
     when: {program: [stat], effect: [read], here: true, output: [shown], onlyOptions: [], maxOperands: 1}
     call: {action: stat, path: {operand: 0}}
     carry: [sudo]
+    path: path
     judgedAs: [action, path]
     standsFor: stat {path}
     priority: -10

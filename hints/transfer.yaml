@@ -9,6 +9,7 @@ hints:
       options: {-d: false, -D: false}
     call: {direction: down, remote: {operand: 0}}
     carry: [sudo]
+    path: remote
     judgedAs: [direction, remote]
     standsFor: &down tar -cf - {remote}
     match:
@@ -26,6 +27,7 @@ hints:
     when: {program: [base64], here: true, options: {-d: true}, maxOperands: 0, onlyVia: [bash, sh]}
     call: {direction: up, local: YOUR FILE, remote: {redirect: [">"]}}
     carry: [sudo]
+    path: remote
     ignore: [stdin]
     judgedAs: [direction, remote]
     standsFor: tee {remote}
@@ -42,6 +44,7 @@ hints:
     when: {program: [scp, rsync], here: true, options: {-n: false}, eachOperand: ["!*:*", "*:*"]}
     call: {direction: down, remote: {operand: 0}}
     carry: [sudo]
+    path: remote
     judgedAs: [direction, remote]
     standsFor: *down
     match:
@@ -59,6 +62,7 @@ hints:
     when: {program: [scp, rsync], here: true, options: {-n: false, --delete: false}, eachOperand: ["*:*", "!*:*"]}
     call: {direction: up, local: YOUR FILE, remote: {operand: 1}}
     carry: [sudo]
+    path: remote
     judgedAs: [direction, remote]
     standsFor: tee {remote}
     match:

@@ -5,6 +5,7 @@ hints:
     when: {program: [cat], here: true, onlyOptions: [], maxOperands: 0, onlyVia: [bash, sh]}
     call: {path: {redirect: [">"]}, content: {redirect: ["<<"]}}
     carry: [sudo]
+    path: path
     judgedAs: [path]
     standsFor: tee {path}
     match:
@@ -20,6 +21,7 @@ hints:
     when: {program: [tee], here: true, onlyOptions: [], maxOperands: 1, notOperands: ["/dev/*", "/proc/*", "/sys/*"]}
     call: {path: {operand: 0}, content: {text: input}}
     carry: [sudo]
+    path: path
     judgedAs: [path]
     standsFor: tee {path}
     match:
@@ -40,6 +42,7 @@ hints:
     when: {program: [cat], redirect: ["<<", "<<-"], here: true, onlyOptions: [], maxOperands: 0, onlyVia: [bash, sh]}
     call: {path: {redirect: [">"]}, content: YOUR TEXT, dry_run: true}
     carry: [sudo]
+    path: path
     judgedAs: [path]
     standsFor: tee {path}
     priority: -5
@@ -56,6 +59,7 @@ hints:
     when: {program: [tee], redirect: ["<<", "<<-"], here: true, onlyOptions: [], maxOperands: 1, notOperands: ["/dev/*", "/proc/*", "/sys/*"]}
     call: {path: {operand: 0}, content: YOUR TEXT, dry_run: true}
     carry: [sudo]
+    path: path
     judgedAs: [path]
     standsFor: tee {path}
     priority: -5
@@ -71,11 +75,13 @@ hints:
     when: {program: [sed], here: true, options: {-i: true}, onlyOptions: [-i], minOperands: 2, maxOperands: 2}
     call: {path: {operand: 1}, old: {substitution: old}, new: {substitution: new}}
     carry: [sudo]
+    path: path
     judgedAs: [path]
     standsFor: tee {path}
     match:
       - command: sudo sed -i 's/gzip off/gzip on/' /etc/nginx/nginx.conf
         call: {path: /etc/nginx/nginx.conf, old: gzip off, new: gzip on, sudo: true}
+      - {command: cd /etc/app && sed -i s/a/b/ f, call: {path: /etc/app/f, old: a, new: b}}
       - {command: "sed -i.bak 's|/v1.2|/v1.3|g' f", call: {path: f, old: /v1.2, new: /v1.3}}
     noMatch:
       - {command: sed 's/a/b/' f}
@@ -90,6 +96,7 @@ hints:
     when: {program: [sed], here: true, options: {-i: true}, onlyOptions: [-i, -E], minOperands: 2, maxOperands: 2}
     call: {path: {operand: 1}, old: EXACT TEXT IN THE FILE, new: ITS REPLACEMENT}
     carry: [sudo]
+    path: path
     judgedAs: [path]
     standsFor: tee {path}
     priority: -5

@@ -22,6 +22,8 @@ package schema
 	carry?: #HintCarried
 	// Those that make no difference to what the command does.
 	ignore?: #HintCarried
+	// The argument that is a path on the host, for a tool without cwd. The agent's cwd is put before it.
+	path?: #HintArgument
 	// The arguments that follow the tool's name in a tool: entry, to judge the suggestion by.
 	judgedAs?: [...#HintArgument]
 	// The command that the typed call stands for, with {argument} as a word. By default, the agent's own.

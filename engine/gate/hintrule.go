@@ -30,6 +30,7 @@ type HintRule struct {
 	Carry     []string       `json:"carry"`
 	JudgedAs  []string       `json:"judgedAs" yaml:"judgedAs"`
 	Ignore    []string       `json:"ignore"`
+	Path      string         `json:"path"`
 	StandsFor string         `json:"standsFor" yaml:"standsFor"`
 	Priority  int            `json:"priority"`
 	Fallback  bool           `json:"fallback"`
@@ -142,6 +143,9 @@ func (r *HintRule) problems() (found []string) {
 			found = append(found, fmt.Sprintf("the pattern %q is not valid (%v); put a backslash before [ or { to mean it", pattern, err))
 		}
 	}
+	if r.Path != "" && r.Call[r.Path] == nil {
+		found = append(found, "path names "+r.Path+", which is not in call")
+	}
 	for _, name := range r.JudgedAs {
 		if r.Call[name] == nil {
 			found = append(found, "judgedAs names "+name+", which is not in call")
@@ -236,7 +240,11 @@ func (x *hintIndex) add(rule *HintRule) error {
 
 // input is what hints/match.rego reads: a candidate's facts, as JSON, and the rule.
 func (r *HintRule) input(facts []byte) (*ast.Term, error) {
-	input := map[string]any{"rule": map[string]any{"when": r.When, "accepts": slices.Concat(r.Carry, r.Ignore)}}
+	accepts := slices.Concat(r.Carry, r.Ignore)
+	if r.Path != "" {
+		accepts = append(accepts, "cwd")
+	}
+	input := map[string]any{"rule": map[string]any{"when": r.When, "accepts": accepts}}
 	if err := json.Unmarshal(facts, &input); err != nil {
 		return nil, err
 	}

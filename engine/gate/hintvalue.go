@@ -63,6 +63,7 @@ func ifAny(text string) (string, presence) {
 // fill gives the suggested call's arguments, or false if one that it needs cannot be had.
 func (s *subject) fill(rule *HintRule) (map[string]any, bool) {
 	arguments := s.arguments(rule)
+	cwd, moved := arguments["cwd"]
 	for name, value := range arguments {
 		if !slices.Contains(rule.Carry, name) {
 			delete(arguments, name)
@@ -79,6 +80,16 @@ func (s *subject) fill(rule *HintRule) (map[string]any, bool) {
 		case found == unusable || !from.Optional:
 			return nil, false
 		}
+	}
+	if name, isText := arguments[rule.Path].(string); isText && moved {
+		folder, known := cwd.(string)
+		if !known && !strings.HasPrefix(name, "/") {
+			return nil, false
+		}
+		if name == "." {
+			name = ""
+		}
+		arguments[rule.Path] = within(folder, name)
 	}
 	return arguments, true
 }
