@@ -28,8 +28,12 @@ refusals contains _refusal(concat(" ", entries.tool_words), "matches", entry, [0
 
 _typed_forms contains entries.tool_words
 
-# Nor does adding overwrite to an upload.
-_typed_forms contains array.slice(entries.tool_words, 0, 3) if input.tool == "transfer"
+# Nor does another spelling of the path, naming a folder around it, or adding a mode or overwrite.
+_typed_forms contains array.flatten([array.slice(entries.tool_words, 0, place), path, rest]) if {
+	place := {"files": 2, "logs": 2, "transfer": 2, "write": 1}[input.tool]
+	some path in (_typed_paths | {entries.tool_words[place]})
+	some rest in {[], array.slice(entries.tool_words, place + 1, count(entries.tool_words))}
+}
 
 # Further targets, or a unit's other spelling, do not get round an entry.
 _typed_forms contains entries.service_words(spelling) if {
@@ -40,6 +44,20 @@ _typed_forms contains entries.service_words(spelling) if {
 _typed_forms contains array.concat(array.slice(entries.tool_words, 0, 2), [spelling]) if {
 	array.slice(entries.tool_words, 0, 2) in {["tool:logs", "unit"], ["tool:health", "logs"]}
 	some spelling in _spellings("systemctl", entries.tool_words[2])
+}
+
+# What a typed call touches, counted from the cwd.
+_typed_paths contains spelling if {
+	input.call.typed != []
+	some action in input.shell.actions
+	action.path != ""
+	some spelling in ({action.path} | _other_home(action.path))
+}
+
+_other_home(path) := {concat("", [pair[1], trim_prefix(path, pair[0])]) |
+	input.host.home != ""
+	some pair in [["~", input.host.home], [input.host.home, "~"]]
+	startswith($"{path}/", $"{pair[0]}/")
 }
 
 _shell_entries := [entry |
@@ -115,8 +133,7 @@ _has_arguments(entry, command) if {
 		_value_fits(command.program, wanted.value, option.value)
 	}
 	every wanted in entry.meaning.operands {
-		some operand in command.operands
-		some spelling in _spellings(command.program, operand)
+		some spelling in _operand_spellings(command)
 		_fits(wanted, spelling)
 	}
 }
@@ -126,6 +143,11 @@ _value_fits(_, pattern, value) if _fits(pattern, value)
 _value_fits("journalctl", pattern, value) if {
 	some spelling in _spellings("systemctl", value)
 	_fits(pattern, spelling)
+}
+
+_operand_spellings(command) := _typed_paths | {spelling |
+	some operand in command.operands
+	some spelling in _spellings(command.program, operand)
 }
 
 _spellings("systemctl", operand) := {operand, trim_suffix(operand, ".service"), $"{operand}.service"}

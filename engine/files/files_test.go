@@ -245,3 +245,12 @@ func TestALinkIsJudgedAsWhereItLeads(t *testing.T) {
 	_, agent = box(t, `shell: "none"`, ":")
 	expectText(t, agent, args{"path": "x"}, "status=denied", "needs a shell")
 }
+
+func TestADenyEntryKnowsTheHomeByBothNames(t *testing.T) {
+	t.Parallel()
+	entry := testbed.Sim(t).As("app").Entry(`deny: ["tool:files read /home/app/a", "cat ~/b"]`)
+	agent := testagent.Start(t, testbed.Registry(t, "servers: box: "+entry))
+	for _, path := range []string{"a", "~/a", "b", "/home/app/b"} {
+		testagent.Expect(t, agent.Call("files", testagent.Args{"path": path}).Text, "status=denied", "deny-entry")
+	}
+}

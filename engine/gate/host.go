@@ -34,7 +34,18 @@ type hostPolicy struct {
 }
 
 func policyKey(server *registry.Server) string {
-	return fmt.Sprintf("%s %s %q %q %q", server.Policy, server.AskBefore, server.Allow, server.Deny, server.Endpoints)
+	return fmt.Sprintf("%s %s %q %q %q %q", server.Policy, server.AskBefore, server.Allow, server.Deny, server.Endpoints, usualHome(server))
+}
+
+// usualHome is what a deny entry may have written for "~". It is empty if there is no entry, or the user is not known.
+func usualHome(server *registry.Server) string {
+	switch {
+	case len(server.Deny) == 0 || server.User == "":
+		return ""
+	case server.User == "root":
+		return "/root"
+	}
+	return "/home/" + server.User
 }
 
 func (g *Gate) prepareHosts() (*hosts, error) {
@@ -96,7 +107,7 @@ func (g *Gate) newHostPolicy(label string, server *registry.Server) (*hostPolicy
 	input := has("host", object(
 		text("policy", server.Policy), text("ask_before", server.AskBefore),
 		entries("allow", server.Allow, (*entry).allowTerm), entries("deny", server.Deny, (*entry).denyTerm),
-		endpointsField(server.Endpoints),
+		endpointsField(server.Endpoints), text("home", usualHome(server)),
 	))
 	hasEntries := server.Policy == "restricted" || len(server.Deny) > 0
 	return &hostPolicy{input: input, hasEntries: hasEntries}, errors.Join(faults...)
