@@ -77,6 +77,10 @@ type Request struct {
 	// the arguments, since the same ones mean another file to a postern that started elsewhere.
 	LocalBase string
 
+	// Foresee, if set, judges the further steps of a change that are known before any server is dialled. It is called
+	// for every allowed server before the first is visited, and one refusal keeps the change from them all.
+	Foresee func(context.Context, *Visit) (refusal result.Answer, refused bool)
+
 	// Follows is the job that the request only asks about. If the host is slow to
 	// answer, the caller is sent back to that job rather than given a second one.
 	Follows *remote.JobQuery

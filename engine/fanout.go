@@ -3,9 +3,13 @@ package engine
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"postern/engine/gate"
 	"postern/engine/link"
@@ -44,7 +48,7 @@ func (f *fanOut) run(ctx context.Context) []result.Answer {
 			permitted = append(permitted, i)
 		}
 	}
-	if len(permitted) == 0 {
+	if len(permitted) == 0 || !f.foresee(ctx, permitted, answers) {
 		return answers
 	}
 
@@ -100,6 +104,36 @@ func (f *fanOut) run(ctx context.Context) []result.Answer {
 		running.Wait()
 	}
 	return answers
+}
+
+// foresee reports whether every permitted server allows the request's further steps. If not, it gives each its answer.
+func (f *fanOut) foresee(ctx context.Context, permitted []int, answers []result.Answer) bool {
+	if f.request.Foresee == nil {
+		return true
+	}
+	var judging errgroup.Group // so that the audit trail's writes are shared
+	judging.SetLimit(f.concurrency())
+	var anyRefused atomic.Bool
+	for _, i := range permitted {
+		judging.Go(func() error {
+			decision := f.ruling.Decisions[i]
+			refusal, refused := f.request.Foresee(ctx, &Visit{fan: f, permit: decision.Permit})
+			if refused {
+				newScreen(f.config.registry, io.Discard, io.Discard).finish(&refusal)
+				answers[i] = refusal
+				anyRefused.Store(true)
+			}
+			return nil
+		})
+	}
+	_ = judging.Wait() // none fails
+	for _, i := range permitted {
+		if decision := f.ruling.Decisions[i]; anyRefused.Load() && answers[i].Status == "" {
+			decision.Permit = nil
+			answers[i] = notRun(decision, false)
+		}
+	}
+	return !anyRefused.Load()
 }
 
 // concurrency is how many servers may be at work. Waiting for a job is no work, and in turns it would outlast the call.

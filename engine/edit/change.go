@@ -53,6 +53,8 @@ func (c Change) Request(request engine.Request) (_ engine.Request, err error) {
 	action := hostpath.Action{Build: c.commit, Perform: c.perform}
 	if c.DryRun {
 		action.Build = c.rehearsal
+	} else {
+		request.Foresee = c.foresee
 	}
 	return action.On(c.Path, request), nil
 }

@@ -14,15 +14,34 @@ import (
 // mostEvents bounds what host/commit.sh prints.
 const mostEvents = 4 << 10
 
-func (c Change) perform(ctx context.Context, visit *engine.Visit, file string) result.Answer {
-	if c.DryRun {
-		return c.rehearse(ctx, visit, file)
-	}
+// foresee judges the steps that the change cannot do without: its validation, and an edit's reading.
+func (c Change) foresee(ctx context.Context, visit *engine.Visit) (result.Answer, bool) {
 	if c.Validate != "" {
 		if next, refusal := visit.Then(ctx, c.validation(), nil); next == nil {
 			refusal.Note("validate", "the file was not touched, because the validate command may not run")
-			return refusal
+			return refusal, true
 		}
+	}
+	// A reading that is plainly allowed is recorded when it runs.
+	if command, typed := c.fetch(c.Path); c.Old != "" && !visit.Allows(ctx, command, typed) {
+		reading, refusal := c.permitReading(ctx, visit, c.Path)
+		return refusal, reading == nil
+	}
+	return result.Answer{}, false
+}
+
+func (c Change) permitReading(ctx context.Context, visit *engine.Visit, file string) (*engine.Visit, result.Answer) {
+	command, typed := c.fetch(file)
+	reading, refusal := visit.Then(ctx, command, typed)
+	if reading == nil {
+		refusal.Note("read", "an edit or a diff shows what is in the file, so it needs leave to read it; whole content can be written without")
+	}
+	return reading, refusal
+}
+
+func (c Change) perform(ctx context.Context, visit *engine.Visit, file string) result.Answer {
+	if c.DryRun {
+		return c.rehearse(ctx, visit, file)
 	}
 	end, err := takeTurn(ctx, place{visit.Server().Name, file})
 	if err != nil {
@@ -62,10 +81,8 @@ func (c Change) perform(ctx context.Context, visit *engine.Visit, file string) r
 
 // prepare reads the file and works out its next version. The answer is OK if that went well.
 func (c Change) prepare(ctx context.Context, visit *engine.Visit, file string) (revision, result.Answer) {
-	command, typed := c.fetch(file)
-	reading, refusal := visit.Then(ctx, command, typed)
+	reading, refusal := c.permitReading(ctx, visit, file)
 	if reading == nil {
-		refusal.Note("read", "an edit or a diff shows what is in the file, so it needs leave to read it; whole content can be written without")
 		return revision{}, refusal
 	}
 	fetched, answer := reading.Collect(ctx, 2*largestFile+mostEvents)

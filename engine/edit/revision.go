@@ -7,6 +7,9 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"strings"
+
+	"postern/engine/result"
 )
 
 // Words of the host scripts and the history.
@@ -63,7 +66,7 @@ func (c Change) revise(fetched []byte) (r revision, err error) {
 			r.after.mode = previousMode
 		}
 	case c.Old == "":
-		r.after.content = []byte(c.Content)
+		r.after.content, err = []byte(c.Content), checkNotAsShown(r.before.content, c.Content)
 	case !r.before.exists():
 		err = errors.New("the file does not exist; check the path, or pass content to create it")
 	default:
@@ -73,6 +76,29 @@ func (c Change) revise(fetched []byte) (r revision, err error) {
 		err = errTooLarge
 	}
 	return r, err
+}
+
+// checkNotAsShown refuses content that has one of the file's lines with the escapes that a result put in it. The diff
+// would not show the damage, since it escapes the real line in the same way.
+func checkNotAsShown(file []byte, content string) error {
+	if !strings.Contains(content, `\`) && !strings.Contains(content, result.RemoteMark) {
+		return nil
+	}
+	added := map[string]bool{}
+	for line := range strings.SplitSeq(content, "\n") {
+		added[line] = true
+	}
+	for line := range bytes.SplitSeq(file, []byte("\n")) {
+		delete(added, string(line))
+	}
+	number := 0
+	for line := range bytes.SplitSeq(file, []byte("\n")) {
+		if number++; added[result.Plain(line)] || added[result.PlainJSON(line)] {
+			return fmt.Errorf(`content has line %d of the file as a result shows it, with an escape such as \r or \xe9 or the mark %s, `+
+				"which the file does not hold; change only the lines that you mean to, with old and new", number, strings.TrimSpace(result.RemoteMark))
+		}
+	}
+	return nil
 }
 
 // order is the input of host/commit.sh.

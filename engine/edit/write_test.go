@@ -292,3 +292,41 @@ func TestACancelledValidationRollsBackAndHoldsTheLockTillThen(t *testing.T) {
 	s.agent.Notify("notifications/cancelled", args{"requestId": id})
 	testagent.Eventually(t, "the old file is back", func() bool { return s.sh("cat f; "+leftovers+" 2>&1 || :") == "old\n" })
 }
+
+func TestAStepThatOneServerRefusesKeepsTheChangeFromAll(t *testing.T) {
+	t.Parallel()
+	host := testbed.Sim(t)
+	s := site{T: t, agent: testagent.Start(t, testbed.Registry(t, fmt.Sprintf("servers: {a: %s, b: %s}",
+		host.Entry(dev), host.Entry(`policy: "full", askBefore: "destructive", deny: ["false ...", "cat ~/closed"]`))))}
+	s.write(args{"server": "*", "path": "f", "content": "x", "validate": "false"}, "status=denied", "all-or-none")
+	s.write(args{"server": "*", "path": "closed", "old": "x", "new": "y"}, "status=denied", "all-or-none")
+	s.write(args{"server": "*", "path": "f", "content": "x", "validate": "rm -f none"}, "status=needs_approval", "all-or-none")
+	if host.Sim.Connections() != 0 {
+		t.Error("a refused write dialled a host")
+	}
+}
+
+func TestADenyEntryHoldsForEverySpellingOfItsPath(t *testing.T) {
+	t.Parallel()
+	s := sim(t, dev+`, cwd: "~/app", deny: ["tool:write ~/app/a", "tee ~/b", "tool:files read ~/app/c", "tool:files list ~/app/d"]`, "mkdir app")
+	for _, arguments := range []args{{"path": "a"}, {"path": "~/app/a", "mode": "644"}, {"path": "../b"}, {"path": "c", "dry_run": true}} {
+		arguments["content"] = "x"
+		s.write(arguments, "status=denied", "deny-entry")
+	}
+	testagent.Expect(t, s.agent.Call("files", args{"action": "list", "path": "d"}).Text, "deny-entry")
+	s.write(args{"path": "d", "content": "x"}, "exit=0")
+	s.expect("find . -type f ! -path './.*'", "./app/d\n")
+}
+
+func TestAResultsEscapesAreNotWrittenBack(t *testing.T) {
+	t.Parallel()
+	s := sim(t, dev, `printf 'port=1\r\nx=2\r\n' >crlf; printf 'port=1\nname=caf\351\r\n' >latin1; printf 'port=1\nexit=3\n' >marked`)
+	before := s.sh("cat crlf latin1 marked")
+	for _, path := range []string{"crlf", "latin1", "marked"} {
+		_, shown, _ := strings.Cut(s.agent.Call("files", args{"path": path}).Text, "stdout:\n")
+		s.write(args{"path": path, "content": strings.Replace(shown, "port=1", "port=2", 1)}, "exit=1", "line 2", "as a result shows it")
+	}
+	s.write(args{"path": "latin1", "content": s.agent.One("files", args{"path": "latin1"}).Stdout}, "exit=1", "line 2")
+	s.expect("cat crlf latin1 marked", before)
+	s.write(args{"path": "crlf", "content": s.agent.One("files", args{"path": "crlf"}).Stdout + `printf '\r'`}, "exit=0")
+}

@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 )
 
-// remoteMark goes before a line of output that could pass for one of ours.
-const remoteMark = "[remote] "
+// RemoteMark goes before a line of output that could pass for one of ours.
+const RemoteMark = "[remote] "
 
 // ownOpenings are how postern's own lines start, less spaces and letter case.
 var ownOpenings = []string{"exit=", "status=", "stdout:", "stderr:", "---postern", "[postern", "[remote]", "hint:"}
@@ -38,7 +38,7 @@ func (s style) line(to, line []byte, changed *changes) []byte {
 		}
 	}
 	if !s.json && looksLikeOurs(line) {
-		to = append(to, remoteMark...)
+		to = append(to, RemoteMark...)
 	}
 	for len(line) > 0 {
 		r, size := rune(line[0]), 1
@@ -99,10 +99,15 @@ next:
 }
 
 // Plain makes text from a host or a user safe to show as lines of output.
-func Plain(text []byte) string {
+func Plain(text []byte) string { return style{}.text(text) }
+
+// PlainJSON is the string that a JSON result has for text from a host.
+func PlainJSON(text []byte) string { return style{json: true}.text(text) }
+
+func (s style) text(text []byte) string {
 	var shown []byte
 	for line := range bytes.Lines(text) {
-		shown = style{}.line(shown, line, &changes{})
+		shown = s.line(shown, line, &changes{})
 	}
 	return string(shown)
 }

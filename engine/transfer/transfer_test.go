@@ -144,6 +144,21 @@ func TestPolicy(t *testing.T) {
 	w.lists(w.local, "app", "postern-downloads")
 }
 
+func TestEachPathOfATreeIsJudgedOnEveryServer(t *testing.T) {
+	t.Parallel()
+	host := testbed.Sim(t)
+	w := newWorld(t, host, dev+`, deny: ["tool:transfer up ~/app/locked", "tool:transfer down ~/in/closed"]`, "servers: open: "+host.Entry(dev))
+	w.put(w.local+"/app/locked", "x", 0o644)
+	w.put(w.home+"/in/closed", "x", 0o644)
+	w.put(w.home+"/in/notes", "x", 0o644)
+	both := order("up", "app", "app")
+	both["server"] = "*"
+	w.expect(both, "status=denied", "deny-entry", "all-or-none")
+	w.lists(w.home, "in")
+	w.expect(order("down", "copy", "in"), "exit=0", "closed is not allowed")
+	w.lists(w.local+"/copy", "notes")
+}
+
 // tampered is a host whose login profile replaces programs with the given functions.
 func tampered(t *testing.T, functions string) *world {
 	w := simulated(t, dev)

@@ -57,10 +57,20 @@ func Upload(order Order, request engine.Request) (engine.Request, error) {
 		remote = inside(remote, name)
 	}
 	action := hostpath.Action{
-		Build:   func(remote string) (gate.Command, *gate.Typed) { return u.build(remote, remote) },
-		Perform: u.perform,
+		Build: func(remote string) (gate.Command, *gate.Typed) { return u.build(remote, remote) },
+		Perform: func(ctx context.Context, visit *engine.Visit, resolved string) result.Answer {
+			if resolved != remote {
+				if refusal, refused := u.screen(ctx, visit, resolved); refused {
+					return refusal
+				}
+			}
+			return u.perform(ctx, visit, resolved)
+		},
 	}
 	request = action.On(remote, request)
+	request.Foresee = func(ctx context.Context, visit *engine.Visit) (result.Answer, bool) {
+		return u.screen(ctx, visit, remote)
+	}
 	request.Perform = func(ctx context.Context, visit *engine.Visit) result.Answer {
 		answer := hostpath.Follow(ctx, visit, remote, action)
 		if answer.ExitCode == statusIsFolder && !into {
@@ -92,9 +102,6 @@ func (u uploader) build(remote string, touched ...string) (gate.Command, *gate.T
 }
 
 func (u uploader) perform(ctx context.Context, visit *engine.Visit, remote string) result.Answer {
-	if refusal, refused := u.screen(ctx, visit, remote); refused {
-		return refusal
-	}
 	s := &sending{uploader: u, visit: visit, id: rand.Text(), replies: replies{ready: make(chan struct{})}}
 	send := s.stream
 	if u.source.bytes+int64(len(u.source.entries))<<10 <= inlineBytes {
