@@ -68,8 +68,17 @@ _has_telling_name(path) if {
 	parts := split(lower(path), "/")
 	name := parts[count(parts) - 1]
 	name != "passwd"
-	some word in [".env", ".pem", "credential", "passw", "secret", "token"]
-	contains(name, word)
+	regex.match(`\.env|\.pem|(credential|passw(or)?d?|secret|token)s?(key|file)?([^a-z]|$)`, name)
+	not _only_speaks_of_secrets(name)
+}
+
+# Such as token.go or password_reset.html, which any application's tree has.
+_only_speaks_of_secrets(name) if {
+	not strings.any_prefix_match(name, [".env", "credentials.", "secret.", "secrets."])
+	strings.any_suffix_match(name, [
+		".c", ".class", ".cpp", ".cs", ".css", ".erb", ".go", ".h", ".html", ".java", ".js", ".jsx", ".map", ".md", ".mjs",
+		".php", ".png", ".py", ".pyc", ".pyi", ".rb", ".rs", ".so", ".svg", ".ts", ".tsx", ".twig", ".vue",
+	])
 }
 
 _public(_, name) if endswith(name, ".pub")

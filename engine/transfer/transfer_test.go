@@ -150,13 +150,15 @@ func TestEachPathOfATreeIsJudgedOnEveryServer(t *testing.T) {
 	w := newWorld(t, host, dev+`, deny: ["tool:transfer up ~/app/locked", "tool:transfer down ~/in/closed"]`, "servers: open: "+host.Entry(dev))
 	w.put(w.local+"/app/locked", "x", 0o644)
 	w.put(w.home+"/in/closed", "x", 0o644)
-	w.put(w.home+"/in/notes", "x", 0o644)
+	for name := range strings.FieldsSeq("notes password_reset.html token.go tokenizer.json .env .htpasswd api_token secrets.py site.key") {
+		w.put(w.home+"/in/"+name, "x", 0o644)
+	}
 	both := order("up", "app", "app")
 	both["server"] = "*"
 	w.expect(both, "status=denied", "deny-entry", "all-or-none")
 	w.lists(w.home, "in")
 	w.expect(order("down", "copy", "in"), "exit=0", "closed is not allowed")
-	w.lists(w.local+"/copy", "notes")
+	w.lists(w.local+"/copy", "notes", "password_reset.html", "token.go", "tokenizer.json")
 }
 
 // tampered is a host whose login profile replaces programs with the given functions.
