@@ -88,6 +88,29 @@ func (v *Visit) Collect(ctx context.Context, limit int) ([]byte, result.Answer) 
 	return stdout.data.Bytes(), answer
 }
 
+// Consume runs the permitted command while read takes its stdout. If read fails, the command is stopped and that is the
+// error. But if the output only ended early and the command failed, the answer has the better account, and no error.
+func (v *Visit) Consume(ctx context.Context, stderr io.Writer, read func(io.Reader) error) (result.Answer, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	output, stdout := io.Pipe()
+	answers := make(chan result.Answer, 1)
+	go func() {
+		defer stdout.Close()
+		answers <- v.Run(ctx, nil, stdout, stderr)
+	}()
+	err := read(output)
+	early := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if output.Close(); err != nil && !early {
+		cancel()
+	}
+	answer := <-answers
+	if early && answer.Status != result.OK {
+		err = nil
+	}
+	return answer, err
+}
+
 func (v *Visit) tooLarge(limit int) result.Answer {
 	return v.Answer(result.Failed, result.Reason{
 		Rule: "too-large", Message: fmt.Sprintf("the host sent more than %d bytes; ask for less", limit),

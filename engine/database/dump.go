@@ -63,30 +63,20 @@ func (t Target) dump(ctx context.Context, visit *engine.Visit, place *localfs.Pl
 		return failure(visit, "local", err)
 	}
 	defer file.Discard()
+	fed, err := t.feed(ctx, visit, dialectOf(t.Database).sqlText("dump"))
+	if err != nil {
+		return failure(visit, "password", err)
+	}
 
 	// The bytes go from the link to the file, past everything that shapes output for a reader.
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	stream, stdout := io.Pipe()
-	ran := make(chan result.Answer, 1)
-	go func() {
-		defer stdout.Close()
-		ran <- t.run(running, visit, dialectOf(t.Database).sqlText("dump"), stdout)
-	}()
 	stored := &meter{to: file, tell: func(size int64) { visit.Progress(fmt.Sprintf("%.1f MB of the dump received", float64(size)/1e6)) }}
 	sql := &ending{}
-	err = unpack(stream, stored, sql)
-	// With the stream at its end, the host's own account of the failure is the better one.
+	answer, err := fed.Consume(ctx, visit.Stderr, func(stream io.Reader) error { return unpack(stream, stored, sql) })
 	ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-	if err != nil && !ended {
-		stop()
-	}
-	stream.Close()
-	answer := <-ran
 
 	const nothingKept = "no dump was kept, and any earlier one is as it was"
 	switch {
-	case answer.Status != result.OK && (err == nil || ended):
+	case answer.Status != result.OK && err == nil:
 		answer.Note("dump", nothingKept)
 		return answer
 	case ended || err == nil && !sql.endsWith(dialectOf(t.Database).dumpEnd):

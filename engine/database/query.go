@@ -133,9 +133,13 @@ func (q *query) perform(ctx context.Context, visit *engine.Visit) result.Answer 
 	if err := fence(q.dialect.name, q.sql); err != nil {
 		return failure(visit, "not-a-query", err)
 	}
+	fed, err := q.feed(ctx, visit, q.input())
+	if err != nil {
+		return failure(visit, "password", err)
+	}
 	p := &page{query: q}
 	records := &frames{mark: q.mark, take: p.take}
-	answer := q.run(ctx, visit, q.input(), records)
+	answer := fed.Run(ctx, nil, records, visit.Stderr)
 	if answer.Status != result.OK {
 		return answer
 	}

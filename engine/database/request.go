@@ -3,7 +3,6 @@ package database
 import (
 	"context"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -121,17 +120,17 @@ func assign(pairs ...string) string {
 	return line.String() + "\n"
 }
 
-// run runs the permitted script with input for the client. The password is fetched only now that the call is allowed,
+// feed gives the permitted script its input for the client. The password is fetched only now that the call is allowed,
 // and travels on stdin, which is neither recorded nor seen in a process list.
-func (t Target) run(ctx context.Context, visit *engine.Visit, input string, stdout io.Writer) result.Answer {
+func (t Target) feed(ctx context.Context, visit *engine.Visit, input string) (*engine.Visit, error) {
 	password := ""
 	if t.Password != nil {
 		var err error
 		if password, err = t.Password.Resolve(ctx); err != nil {
-			return failure(visit, "password", err)
+			return nil, err
 		}
 	}
-	return visit.WithStdin(password+"\n"+input).Run(ctx, nil, stdout, visit.Stderr)
+	return visit.WithStdin(password + "\n" + input), nil
 }
 
 func failure(visit *engine.Visit, rule string, err error) result.Answer {

@@ -131,28 +131,17 @@ func (d downloader) perform(ctx context.Context, visit *engine.Visit, remote str
 
 // converse runs the script and has read take its output. If read fails, the script is stopped.
 func converse(ctx context.Context, visit *engine.Visit, stderr io.Writer, read func(*bufio.Reader) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	output, to := io.Pipe()
-	answers := make(chan result.Answer, 1)
-	go func() {
-		defer to.Close()
-		answers <- visit.Run(ctx, nil, to, stderr)
-	}()
-	from := bufio.NewReaderSize(output, 2*longestRecord)
-	err := read(from)
-	if err == nil {
-		if _, end := from.Peek(1); end == nil {
-			err = errors.New("the host sent more than was asked for")
+	answer, err := visit.Consume(ctx, stderr, func(output io.Reader) error {
+		from := bufio.NewReaderSize(output, 2*longestRecord)
+		if err := read(from); err != nil {
+			return err
 		}
-	}
-	early := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) // then the answer says why
-	if output.Close(); err != nil && !early {
-		cancel()
-		<-answers
-		return err
-	}
-	if answer := <-answers; answer.Status != result.OK {
+		if _, end := from.Peek(1); end == nil {
+			return errors.New("the host sent more than was asked for")
+		}
+		return nil
+	})
+	if err == nil && answer.Status != result.OK {
 		return &hostFailure{answer}
 	}
 	return err
