@@ -70,6 +70,10 @@ func (c Change) checkForm() error {
 		return errors.New("old needs new; to delete that text, pass empty: true")
 	case c.Old != "" && c.Old == c.New:
 		return errors.New("old and new are the same, so there is nothing to change")
+	case strings.HasSuffix(c.Path, "/"):
+		return errors.New("path ends in /, so it names a folder; add the file's name")
+	case c.Content == "" && !edits && !c.Empty && c.Mode != "":
+		return errors.New("mode goes with content, or old and new; to change only the mode, run chmod with exec")
 	case c.Content == "" && !edits && !c.Undo && !c.Empty:
 		return errors.New("write needs content, or old and new, or undo; to make the file empty, pass empty: true")
 	case len(c.Content) > largestFile:

@@ -84,6 +84,9 @@ func checkNotAsShown(file []byte, content string) error {
 	if !strings.Contains(content, `\`) && !strings.Contains(content, result.RemoteMark) {
 		return nil
 	}
+	if bytes.HasPrefix(file, []byte("\ufeff")) && strings.HasPrefix(content, `\ufeff`) {
+		return errAsShown(1)
+	}
 	added := map[string]bool{}
 	for line := range strings.SplitSeq(content, "\n") {
 		added[line] = true
@@ -94,11 +97,15 @@ func checkNotAsShown(file []byte, content string) error {
 	number := 0
 	for line := range bytes.SplitSeq(file, []byte("\n")) {
 		if number++; added[result.Plain(line)] || added[result.PlainJSON(line)] {
-			return fmt.Errorf(`content has line %d of the file as a result shows it, with an escape such as \r or \xe9 or the mark %s, `+
-				"which the file does not hold; change only the lines that you mean to, with old and new", number, strings.TrimSpace(result.RemoteMark))
+			return errAsShown(number)
 		}
 	}
 	return nil
+}
+
+func errAsShown(line int) error {
+	return fmt.Errorf(`content has line %d of the file as a result shows it, with an escape such as \r or \xe9 or the mark %s, `+
+		"which the file does not hold; change only the text that you mean to, with old and new", line, strings.TrimSpace(result.RemoteMark))
 }
 
 // order is the input of host/commit.sh.

@@ -110,7 +110,9 @@ func TestACallThatCannotBeRightChangesNothing(t *testing.T) {
 	t.Parallel()
 	s := sim(t, dev, "echo 'a a' >f; mkfifo fifo; truncate -s 33M huge")
 	for want, arguments := range map[string]args{
-		"to make the file empty, pass empty": {"path": "f", "content": "", "mode": "600"},
+		"to make the file empty, pass empty": {"path": "f", "content": ""},
+		"run chmod with exec":                {"path": "f", "content": "", "mode": "600"},
+		"names a folder":                     {"path": "g/", "content": "b"},
 		"to delete that text":                {"path": "f", "old": "a a"},
 		"new needs old":                      {"path": "f", "new": "b", "empty": true},
 		"only one of":                        {"path": "f", "content": "b", "old": "a a", "new": "b"},
@@ -328,5 +330,7 @@ func TestAResultsEscapesAreNotWrittenBack(t *testing.T) {
 	}
 	s.write(args{"path": "latin1", "content": s.agent.One("files", args{"path": "latin1"}).Stdout}, "exit=1", "line 2")
 	s.expect("cat crlf latin1 marked", before)
+	s.sh(`printf '\357\273\277port=1' >bom`)
+	s.write(args{"path": "bom", "content": `\ufeffport=2`}, "exit=1", "line 1")
 	s.write(args{"path": "crlf", "content": s.agent.One("files", args{"path": "crlf"}).Stdout + `printf '\r'`}, "exit=0")
 }

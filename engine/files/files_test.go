@@ -254,3 +254,10 @@ func TestADenyEntryKnowsTheHomeByBothNames(t *testing.T) {
 		testagent.Expect(t, agent.Call("files", testagent.Args{"path": path}).Text, "status=denied", "deny-entry")
 	}
 }
+
+func TestFindTestsAFileThatItIsGiven(t *testing.T) {
+	t.Parallel()
+	agent := testagent.Start(t, testbed.Registry(t, "servers: box: "+testbed.Sim(t).Entry("")))
+	testagent.Expect(t, agent.Call("files", testagent.Args{"path": "/etc/passwd", "name": "pass*"}).Text, "/etc/passwd")
+	testagent.Expect(t, agent.Call("files", testagent.Args{"path": "/etc/passwd", "type": "directory"}).Text, "no entries")
+}

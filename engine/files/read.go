@@ -111,5 +111,8 @@ func describeBinary(start []byte, size int64) string {
 	if bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff")) {
 		return fmt.Sprintf("not shown: UTF-16 text of %d bytes; read it with inspect and `iconv -f UTF-16`", size)
 	}
+	if size == 0 { // as in /proc, which transfer does not copy
+		return "not shown: the kernel's text has NULs; read it with inspect and `tr '\\0' '\\n'`"
+	}
 	return fmt.Sprintf("not shown: a binary file of %d bytes; fetch it with transfer, or look at it with inspect and `strings` or `od`", size)
 }

@@ -259,9 +259,24 @@ func TestTheOperatorsApprovalOfAStepCoversTheCallBeforeIt(t *testing.T) {
 	s.ran(2)
 }
 
-func TestARepeatLeavesOutTheServersThatFinished(t *testing.T) {
+func TestAStepThatAsksOnOneServerHoldsTheOthersBack(t *testing.T) {
 	s := newSite(t, strings.Replace(twoDirs, `cwd: "~/a"`, `cwd: "~/a", askBefore: "nothing"`, 1))
 	agent, call := s.plainAgent(), validated(s)
+	request := s.waiting(agent.Call("write", call), "cannot-ask")
+	s.ran(0)
+	s.approve(request)
+	s.says(agent.Call("write", call).Text, "exit=0")
+	s.ran(2)
+}
+
+func TestARepeatLeavesOutTheServersThatFinished(t *testing.T) {
+	s := newSite(t, strings.Replace(twoDirs, `cwd: "~/a"`, `cwd: "~/a", deny: ["cat *.key"]`, 1))
+	agent, call := s.plainAgent(), validated(s)
+	// Only the host can tell that on b the edit would read a key, so a has finished by then.
+	s.must(os.WriteFile(s.path("a/conf"), []byte("old"), 0o600))
+	s.must(os.WriteFile(s.path("b/site.key"), []byte("old"), 0o600))
+	s.must(os.Symlink("site.key", s.path("b/conf")))
+	call["content"], call["old"], call["new"], call["validate"] = "", "old", "new", "echo ran >>~/count"
 	request := s.waiting(agent.Call("write", call), "cannot-ask")
 	s.says(request.Prompt, "already run, and now left out: a")
 	if early := s.waiting(agent.Call("write", call), "cannot-ask"); early.ID != request.ID {

@@ -7,6 +7,8 @@
 
 ! p_missing || p_fail "$p_path: no such file or directory"
 if [ ! -d "$p_path" ]; then
+	p_page=$(find "$p_path" "$@") || exit
+	[ -n "$p_page" ] || echo '//0 0'
 	printf '\000'
 	p_describe "$p_path"
 	exit
