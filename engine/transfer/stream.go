@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"time"
 
 	"postern/engine/result"
 )
@@ -19,6 +20,9 @@ const (
 	smallestPiece = 2 << 20
 	largestPiece  = 32 << 20
 )
+
+// helperPatience is how long helpers wait for the lead to start. One of them may hold the channel that it needs.
+const helperPatience = 2 * time.Second
 
 // piece is part of the large file with an index in the source.
 type piece struct {
@@ -32,7 +36,8 @@ type crew struct {
 	*sending
 	feeding context.Context // ends with the first fault, or with the lead
 	abort   context.CancelCauseFunc
-	working sync.WaitGroup // the helpers that have taken a piece
+	working sync.WaitGroup         // the helpers that have taken a piece
+	giveWay func() <-chan struct{} // closed helperPatience after its first call
 
 	mu     sync.Mutex
 	pieces []piece
@@ -53,6 +58,11 @@ func (s *sending) stream(ctx context.Context) result.Answer {
 	s.meter.total.Store(s.source.bytes)
 	c := &crew{sending: s, pieces: s.source.pieces()}
 	c.feeding, c.abort = context.WithCancelCause(ctx)
+	c.giveWay = sync.OnceValue(func() <-chan struct{} {
+		passed := make(chan struct{})
+		time.AfterFunc(helperPatience, func() { close(passed) })
+		return passed
+	})
 	helping, dismiss := context.WithCancel(ctx)
 	var helpers sync.WaitGroup
 	for range min(lanes, len(c.pieces)/2) - 1 {
@@ -159,8 +169,12 @@ func (c *crew) help(ctx context.Context) {
 		if _, err := fmt.Fprintf(to, "help %s\n", c.id); err != nil {
 			return err
 		}
-		if err := c.awaitStage(); err != nil {
-			return err
+		select {
+		case <-c.replies.ready:
+		case <-c.giveWay():
+			return nil
+		case <-c.feeding.Done():
+			return nil
 		}
 		return c.sendPieces(to, sync.OnceFunc(func() {
 			took = true
