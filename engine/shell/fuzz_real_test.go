@@ -55,11 +55,21 @@ func compare(t testing.TB, seen observation, facts *shell.Facts) string {
 			return "it changed PATH to " + path
 		case !slices.ContainsFunc(facts.Commands, func(c shell.Command) bool { return c.Program == words[0] && fits(c.Words[1:], words[1:]) }):
 			return fmt.Sprintf("it ran %q, which the facts do not list", words)
-		case provenRead(t, strings.Join(quoted, " "), shell.DialectBash) == nil:
+		case !isReadAlone(t, words[0], strings.Join(quoted, " ")):
 			return fmt.Sprintf("it ran %q, which is not a read", words)
 		}
 	}
 	return ""
+}
+
+// isReadAlone judges one recorded call. The stub does not record what xargs was fed, so that is given each listing
+// that can make it a read; the cases check that no other input does.
+func isReadAlone(t testing.TB, program, call string) bool {
+	feeds := []string{""}
+	if program == "xargs" {
+		feeds = append(feeds, "pgrep a | ", "find . -print0 | ")
+	}
+	return slices.ContainsFunc(feeds, func(feed string) bool { return provenRead(t, feed+call, shell.DialectBash) != nil })
 }
 
 func printable(r rune) rune {

@@ -64,7 +64,12 @@ func newSandbox(t testing.TB) *sandbox {
 			box.write(t, "/bin/"+name, "#!/bin/dash\n"+recordCall+body+"\n", 0o555)
 		}
 	}
-	stub("evil X rm touch tee ls sort uniq head tail tr uname env timeout nice sudo find xargs", "printf '%s\\n' '"+payload+"'")
+	const printPayload = "printf '%s\\n' '" + payload + "'"
+	stub("evil X rm touch tee ls uniq tr env timeout nice sudo find xargs", printPayload)
+	// The analysis relies on these: a filter with no file prints lines of its input, and uname -r prints one name.
+	stub("sort head tail", `for word; do case $word in -* | [0-9]*) ;; *) `+printPayload+`; exit ;; esac; done
+		while IFS= read -r line; do printf '%s\n' "$line"; done`)
+	stub("uname", `case "$*" in "" | -[rmsn]) echo Linux ;; *) `+printPayload+` ;; esac`)
 	stub("wc date seq nproc id grep stat", "echo 3")
 	stub("cat", `[ $# = 0 ] || exec < `+sandboxHome+`/a; while IFS= read -r line; do printf '%s\n' "$line"; done`)
 	box.write(t, "/etc/profile.bash", `command_not_found_handle() { printf '%s\0' "$PATH" "$@" > /log/$BASHPID; return 127; }`, 0o444)

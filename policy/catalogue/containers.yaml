@@ -280,6 +280,7 @@ docker:
         rm remove: {does: destroy, why: deletes stored data, operands: text...}
   examples:
     read:
+      - "docker inspect $(sudo docker ps -aq)"
       - docker ps -a --format '{{.Names}}'
       - docker logs --tail 100 "$name"
       - docker inspect $(docker ps -q)
