@@ -143,7 +143,7 @@ func TestACancellationStartsNoQueuedServer(t *testing.T) {
 func TestWaitingForAJobTakesNoTurns(t *testing.T) {
 	t.Parallel()
 	host, agent := fleet(t, 3, dev, shortCalls+"limits: {concurrency: 1, maxHosts: 3}\nservers: other: "+testbed.Sim(t).Entry(""))
-	id := agent.One("exec", args{"server": "web-*", "command": "until test -e go; do sleep 0.05; done", "detach": true}).Job
+	id := agent.One("exec", args{"server": "web-*", "command": "until test -e go -o ! -d ~; do sleep 0.05; done", "detach": true}).Job
 	defer release(t, host)
 	if got, want := summary(agent.JSON("job", args{"id": id})), []string{"running web-{1..3}"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -16,7 +16,7 @@ import (
 const (
 	shortCalls = "limits: callSeconds: 3\n"
 	// gated prints a line, waits for the file "go", and prints another.
-	gated = "echo early; until test -e go; do sleep 0.05; done; echo late; echo warning >&2; exit 3"
+	gated = "echo early; until test -e go -o ! -d ~; do sleep 0.05; done; echo late; echo warning >&2; exit 3"
 )
 
 func release(t *testing.T, host *testbed.Host) {

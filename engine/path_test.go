@@ -114,7 +114,7 @@ func TestWhatIsNotAllowedNeverDials(t *testing.T) {
 func TestTheDecisionIsRecordedBeforeTheCommandRunsAndTheOutcomeAfter(t *testing.T) {
 	t.Parallel()
 	host, agent := box(t, dev)
-	_, wait := agent.Begin("exec", args{"command": "touch started; until test -e go; do sleep 0.02; done; exit 3", "reason": "why not"})
+	_, wait := agent.Begin("exec", args{"command": "touch started; until test -e go -o ! -d ~; do sleep 0.02; done; exit 3", "reason": "why not"})
 	testagent.Eventually(t, "the command starts", func() bool { return exists(host, "started") })
 	records := trail(t, agent.StateDir)
 	if len(records) != 1 || records[0].Decision.Verdicts[0].Verdict != "allow" || records[0].Decision.Revision == "" {

@@ -29,7 +29,7 @@ func TestASecretReachesNoResultProgressOrStateFile(t *testing.T) {
 	host, agent := withEnvFile(t, "")
 	// The secret is split between two writes, and the output is long enough to be stored.
 	_, wait := agent.Begin("exec", args{"env": []string{"API_TOKEN=hunter2-hunter2"}, "command": `
-		head -c 26 app.env; sleep 0.3; tail -c +27 app.env; until test -e go; do sleep 0.05; done; seq 9000; cat app.env >&2`})
+		head -c 26 app.env; sleep 0.3; tail -c +27 app.env; until test -e go -o ! -d ~; do sleep 0.05; done; seq 9000; cat app.env >&2`})
 	testagent.Eventually(t, "progress shows the line", func() bool {
 		return slices.ContainsFunc(agent.Progress(), func(m string) bool { return strings.Contains(m, "DB_PASSWORD=[REDACTED:password]\n") })
 	})
@@ -56,7 +56,7 @@ func TestASecretReachesNoResultProgressOrStateFile(t *testing.T) {
 func TestASecretSplitBetweenPollsIsMasked(t *testing.T) {
 	t.Parallel()
 	host, agent := withEnvFile(t, "")
-	job := agent.One("exec", args{"detach": true, "command": "head -c 26 app.env; touch half; until test -e go; do sleep 0.05; done; tail -c +27 app.env"})
+	job := agent.One("exec", args{"detach": true, "command": "head -c 26 app.env; touch half; until test -e go -o ! -d ~; do sleep 0.05; done; tail -c +27 app.env"})
 	shown := job.Stdout
 	testagent.Eventually(t, "a poll has the first line", func() bool {
 		job = agent.One("job", args{"action": "poll", "id": job.Job, "cursor": job.Cursor})

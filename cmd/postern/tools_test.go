@@ -75,7 +75,7 @@ func TestToolsAsSubcommands(t *testing.T) {
 
 func TestACommandLineCallThatIsCutShort(t *testing.T) {
 	t.Parallel()
-	const chatter = "until test -e go; do echo line; sleep 0.02; done"
+	const chatter = "until test -e go -o ! -d ~; do echo line; sleep 0.02; done"
 	for name, c := range map[string]struct {
 		command   string
 		interrupt bool // rather than close the pipe

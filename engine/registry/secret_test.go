@@ -10,7 +10,7 @@ import (
 func TestCallsThatOverlapShareOneRunOfASecretsCommand(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	secret := &Secret{Command: []string{"sh", "-c", `cd "$0"; echo >>runs; until test -e go; do sleep 0.02; done; echo shared-secret`, dir}}
+	secret := &Secret{Command: []string{"sh", "-c", `cd "$0"; echo >>runs; until test -e go -o ! -d ~; do sleep 0.02; done; echo shared-secret`, dir}}
 	impatient, cancel := context.WithCancel(t.Context())
 	cancel()
 	for range 5 {

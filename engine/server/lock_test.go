@@ -30,7 +30,7 @@ func TestALockStopsChangesButNotReadsOrStoppingAJob(t *testing.T) {
 
 func TestALockStopsARollingChangeBeforeItsNextServer(t *testing.T) {
 	s := newSite(t, `servers: {a: HOST(`+open+`), b: HOST(`+open+`), c: HOST(`+open+`)}`)
-	_, wait := s.plainAgent().Begin("exec", args{"server": "*", "command": "echo ran >>count; until test -e go; do sleep 0.02; done"})
+	_, wait := s.plainAgent().Begin("exec", args{"server": "*", "command": "echo ran >>count; until test -e go -o ! -d ~; do sleep 0.02; done"})
 	testagent.Eventually(t, "the first server starts", func() bool { return s.read("count") != "" })
 	s.lock("")
 	s.must(os.WriteFile(s.path("go"), nil, 0o600))
@@ -65,7 +65,7 @@ func TestALockSetWhileAToolLooksStopsItsChange(t *testing.T) {
 	s.must(os.WriteFile(filepath.Join(bin, "systemctl"), []byte(`#!/bin/sh
 		PATH=/usr/bin:/bin
 		[ "$1" = show ] || echo ran >>count
-		mkdir -p looking; until test -e go; do sleep 0.02; done
+		mkdir -p looking; until test -e go -o ! -d ~; do sleep 0.02; done
 		printf '%s\n' Id=app.service LoadState=loaded ActiveState=active SubState=running`), 0o700))
 	_, wait := s.plainAgent().Begin("service", args{"action": "restart", "kind": "unit", "target": "app"})
 	testagent.Eventually(t, "the tool looks", func() bool {
