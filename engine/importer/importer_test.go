@@ -37,7 +37,7 @@ func convert(t *testing.T, path string) (entries, notes string, err error) {
 		lines = append(lines, strings.TrimSpace(line+" "+s.Jump+s.Cwd))
 	}
 	for _, d := range reg.Databases {
-		lines = append(lines, fmt.Sprint(*d))
+		lines = append(lines, fmt.Sprintf("{%s %s %s %s}", d.Name, d.Server, d.Container, d.Engine))
 	}
 	notes = fmt.Sprint(imported.Notes())
 	if strings.Contains(string(text)+notes, "hunter2") {

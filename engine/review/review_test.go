@@ -96,7 +96,7 @@ func TestReplayOfRealCalls(t *testing.T) {
 }
 
 func TestAllThatIsJudgedIsRecorded(t *testing.T) {
-	if fields := reflect.TypeFor[gate.Typed]().NumField() + reflect.TypeFor[gate.Command]().NumField(); fields != 13 {
+	if fields := reflect.TypeFor[gate.Typed]().NumField() + reflect.TypeFor[gate.Command]().NumField(); fields != 14 {
 		t.Errorf("a call now has %d fields; if the policy sees the new one, add it to audit.Judged and to replay", fields)
 	}
 }
