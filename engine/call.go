@@ -123,6 +123,7 @@ func (e *Engine) Denials(ctx context.Context, call Call, request Request, server
 func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.Report, error) {
 	e.background.Add(1) // a call that waits for an answer can outlive its request
 	defer e.background.Done()
+	reserveStack(0)
 	started := time.Now()
 	config, notices, err := e.config.current()
 	if err != nil {
@@ -145,7 +146,6 @@ func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.R
 	fan.leaveRequest(answers)
 	fan.recordOutcomes(answers)
 	e.recent.note(fan.judged, answers, fan.ruling.Hints)
-	e.background.Go(func() { e.outputs.Prune(limits.StoredBytes) })
 	for _, answer := range answers {
 		if answer.Job != "" {
 			e.jobs.note(answer.Job, answer.Servers[0])

@@ -102,6 +102,7 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, job *remote.Job
 	v := &Visit{Stdout: screen.stdout, Stderr: screen.stderr, fan: f, permit: permit, begun: new(atomic.Bool)}
 	go func() {
 		defer close(t.done)
+		reserveStack(0)
 		defer t.cancel(nil)
 		if limit > 0 {
 			defer time.AfterFunc(limit, func() { t.cancel(cause) }).Stop()

@@ -143,6 +143,9 @@ func (f *fanOut) recordOutcomes(answers []result.Answer) {
 		})
 	}
 	f.engine.background.Go(func() {
+		// The reply goes first, and so does the decision of a call that follows at once.
+		time.Sleep(time.Millisecond)
+		defer f.engine.outputs.Prune(f.config.registry.Limits.StoredBytes)
 		if err := f.record(record, false); err != nil {
 			f.engine.options.Log.Error("the outcome of a call was not recorded", "call", f.id, "error", err)
 		} else if err := f.engine.pruneTrail(f.config.registry.Limits); err != nil {

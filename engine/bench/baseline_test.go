@@ -37,8 +37,7 @@ func startMaster(b *testing.B, host *testbed.Host) string {
 	return control[1]
 }
 
-// bareClient opens a session for each command on a kept connection, and does nothing else.
-func bareClient(b *testing.B, host *testbed.Host) func(command string) {
+func dial(b *testing.B, host *testbed.Host) *ssh.Client {
 	key, err := os.ReadFile(host.KeyFile)
 	must(b, err)
 	signer, err := ssh.ParsePrivateKey(key)
@@ -48,6 +47,12 @@ func bareClient(b *testing.B, host *testbed.Host) func(command string) {
 	})
 	must(b, err)
 	b.Cleanup(func() { client.Close() })
+	return client
+}
+
+// bareClient opens a session for each command on a kept connection, and does nothing else.
+func bareClient(b *testing.B, host *testbed.Host) func(command string) {
+	client := dial(b, host)
 	return func(command string) {
 		session, err := client.NewSession()
 		must(b, err)

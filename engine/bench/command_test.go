@@ -32,6 +32,15 @@ func beside(b *testing.B, host *testbed.Host, tool, command string, rounds, burs
 	return t[0], t[1]
 }
 
+func BenchmarkTheLinkItself(b *testing.B) {
+	client := dial(b, distant(b, testbed.OpenSSH(b)))
+	t := medians(1, 21, 0, func() {
+		_, _, err := client.SendRequest("keepalive@openssh.com", true, nil)
+		must(b, err)
+	})
+	show("an SSH keepalive on the 40 ms link", ms(t[0]), "ms")
+}
+
 func BenchmarkReadsOnA40msLink(b *testing.B) {
 	own, bare := beside(b, distant(b, testbed.OpenSSH(b)), "inspect", "uname -r", 3, 15, 0)
 	show("  speed beside the bare client", ratio(bare, own), "x")

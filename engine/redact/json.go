@@ -23,13 +23,13 @@ func JSON(text []byte) (masked []byte, changed bool) {
 		between, literal := bytes.TrimSpace(rest[:start]), rest[start:min(end+1, len(rest))]
 		masked, rest = append(masked, rest[:start]...), rest[start+len(literal):]
 
-		var value string
-		_ = json.Unmarshal(literal, &value) // the text is valid JSON
+		value := unquote(literal)
 		shown := String(value)
 		afterFlag := strings.HasPrefix(previous, "--") && !strings.ContainsAny(previous, " \n")
-		named := string(between) == ":" || string(between) == "," && afterFlag
-		if kind := secretKind([]byte(previous[max(0, len(previous)-64):])); named && kind != "" && value != "" {
-			shown = mask(kind)
+		if value != "" && (string(between) == ":" || string(between) == "," && afterFlag) {
+			if kind := secretKind([]byte(previous[max(0, len(previous)-64):])); kind != "" {
+				shown = mask(kind)
+			}
 		}
 		if previous = value; shown != value {
 			literal, _ = json.Marshal(shown) // a string always encodes
@@ -37,4 +37,13 @@ func JSON(text []byte) (masked []byte, changed bool) {
 		}
 		masked = append(masked, literal...)
 	}
+}
+
+func unquote(literal []byte) string {
+	if bytes.IndexByte(literal, '\\') < 0 {
+		return string(bytes.Trim(literal, `"`))
+	}
+	var value string
+	_ = json.Unmarshal(literal, &value) // the text is valid JSON
+	return value
 }

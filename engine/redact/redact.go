@@ -27,11 +27,17 @@ func HasMask(text []byte) bool {
 
 // String masks the secrets in a whole text.
 func String(text string) string {
+	spans, _ := find([]byte(text), true)
+	if len(spans) == 0 {
+		return text
+	}
 	var masked strings.Builder
-	w := NewWriter(&masked)
-	w.buffer = []byte(text)
-	_ = w.Close() // a Builder never fails
-	return masked.String()
+	from := 0
+	for _, secret := range spans {
+		masked.WriteString(text[from:secret.start] + mask(secret.kind))
+		from = secret.end
+	}
+	return masked.String() + text[from:]
 }
 
 // shortestKnown keeps a trivial password from masking half of every text.

@@ -53,6 +53,9 @@ func (o *order) request(k kind, m markers) string {
 	if k == terminal {
 		return o.dialect.line(c.String())
 	}
+	if k == shared && o.dialect == bash {
+		return block(bash.frame(c.String()))
+	}
 	return o.dialect.frame(c.String()) + inner
 }
 
@@ -114,6 +117,9 @@ func (o *order) descend(c *code) {
 	inner := fmt.Sprintf("%[1]s -c %[2]s %[1]s", o.innerDialect(), shell.Quote(driver))
 	switch {
 	case o.Container != "" && o.PTY:
+		// The command's stderr comes on stdout. Docker's own would mix with it, and after a quick
+		// command complains of a terminal that it could not resize.
+		c.ours(`\command exec 2>/dev/null`)
 		inner = "docker exec -it " + shell.Quote(o.Container) + " " + inner
 	case o.Container != "":
 		inner = "docker exec -i " + shell.Quote(o.Container) + " " + inner

@@ -3,6 +3,7 @@ package remote
 import (
 	"embed"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -82,6 +83,7 @@ func (d dialect) adapt(code string) string {
 	if d == bash {
 		return code
 	}
+	code = strings.ReplaceAll(code, readBlock(blockSize), "")
 	return strings.ReplaceAll(strings.ReplaceAll(code, `\builtin eval`, `\eval`), `\builtin `, d.builtin())
 }
 
@@ -115,6 +117,24 @@ func (d dialect) frame(code string) string {
 	code = "{ " + code + "\n}"
 	return fmt.Sprintf(d.adapt(`\builtin eval "$(\command dd iflag=fullblock bs=%[1]d count=1 2>/dev/null || \command dd bs=1 count=%[1]d 2>/dev/null)"`),
 		len(code)) + "\n" + code
+}
+
+// blockSize is the size of a request's first line in host/shared.sh.
+const blockSize = 1024
+
+// readBlock goes before a plain read, which serves a bash that is too old for it.
+func readBlock(size int) string {
+	return `IFS= \builtin read -r -N ` + strconv.Itoa(size) + ` __postern 2>/dev/null || `
+}
+
+// block gives a frame the first line that a shared bash expects: its own, padded,
+// or else one that reads its own.
+func block(frame string) string {
+	first, rest, _ := strings.Cut(frame, "\n")
+	if len(first) >= blockSize {
+		first, rest = `{ `+readBlock(len(first)+1)+`IFS= \builtin read -r __postern; } || \builtin exit 255; \builtin eval "$__postern"`, frame
+	}
+	return first + strings.Repeat(" ", blockSize-1-len(first)) + "\n" + rest
 }
 
 // escape writes any bytes for printf's %b, inside single quotes.

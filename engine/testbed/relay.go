@@ -104,7 +104,7 @@ func (r *Relay) carry(f *flow, from, to net.Conn) {
 		}
 	}()
 	for p := range inFlight {
-		time.Sleep(time.Until(p.due))
+		sleepUntil(p.due)
 		if !f.frozen.Load() {
 			_, _ = to.Write(p.data) // a dead peer ends the other direction's read
 		}

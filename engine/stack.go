@@ -1,0 +1,11 @@
+package engine
+
+// reserveStack grows a new goroutine's stack in one step, while it is still shallow.
+// Left to Rego's recursion, the stack is doubled and copied several times on each
+// call, which costs about as much as the decision itself.
+//
+//go:noinline
+func reserveStack(at int) byte {
+	var frame [48 << 10]byte
+	return frame[at]
+}
