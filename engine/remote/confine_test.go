@@ -35,7 +35,7 @@ func confiningBox(t *testing.T, profile string) *box {
 
 func TestAConfinedShellHasTheProfilesState(t *testing.T) {
 	b := confiningBox(t, `
-		echo login >>logins; echo 'echo sourced >>logins; FROM_ENV=1' >env.sh
+		echo login >>logins; test -s env.sh || echo 'echo sourced >>logins; FROM_ENV=1' >env.sh
 		export BASH_ENV=$HOME/env.sh PERL5OPT=-Mmissing EXPORTED=$'two\nlines'
 		plain="it's \"é\" \$x" uid=7; list=(a 'b c'); declare -A map=([k]=v); declare -i number=5; readonly fixed=1
 		shopt -s extglob
