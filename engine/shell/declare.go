@@ -105,6 +105,22 @@ func (s scope) overwrite(name arg, array bool) {
 	}
 }
 
+// forgetValuesBesideArrays gives up on a declaration that sets an array and something else. Bash assigns name=(...)
+// while it expands the words, so before the other assignments and in time for later words to see it.
+func forgetValuesBesideArrays(items []declared) {
+	var valued []*setting
+	for i := range items {
+		if set := &items[i].setting; set.array || set.values != nil {
+			valued = append(valued, set)
+		}
+	}
+	if len(valued) > 1 && slices.ContainsFunc(valued, func(set *setting) bool { return set.array }) {
+		for _, set := range valued {
+			set.values = []value{anything}
+		}
+	}
+}
+
 // declClause analyses export, declare and their kin, which the parser reads as syntax rather than as commands.
 func (s scope) declClause(stmt *syntax.Stmt, clause *syntax.DeclClause) {
 	name := clause.Variant.Value
@@ -130,6 +146,7 @@ func (s scope) declClause(stmt *syntax.Stmt, clause *syntax.DeclClause) {
 			words, items = append(words, word), append(items, s.declaredWord(word))
 		}
 	}
+	forgetValuesBesideArrays(items)
 	pending := s.redirect(stmt.Redirs)
 	inv := &invocation{index: s.record(words, nil, s.src.statementSpan(stmt)), name: name}
 	command := &s.facts.Commands[inv.index]
