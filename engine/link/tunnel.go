@@ -2,9 +2,12 @@ package link
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
+
+	"golang.org/x/crypto/ssh"
 	"sync"
 )
 
@@ -41,6 +44,14 @@ func (c *Conn) tunnel(ctx context.Context, h *hop) (net.Conn, error) {
 	channel, err := c.client.DialContext(ctx, "tcp", h.address())
 	if err != nil {
 		release()
+		// Anything but a refusal means that the connection has died. It says so a moment later,
+		// and only then does the caller know to dial the bastion again.
+		if _, refused := errors.AsType[*ssh.OpenChannelError](err); !refused {
+			select {
+			case <-c.Done():
+			case <-ctx.Done():
+			}
+		}
 		return nil, h.failure(PhaseDial, fmt.Errorf("%s could not reach it: %w", c.path.hop.label, foreign{err}),
 			"check the address as seen from the jump host, and AllowTcpForwarding and PermitOpen in its sshd_config")
 	}
