@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"sync"
 
 	"golang.org/x/crypto/ssh"
-	"sync"
 )
 
 // bridge is a net.Conn over a stream that is not a socket. Closing it ends its
