@@ -46,9 +46,10 @@ type task struct {
 
 // visit returns a server's answer, or by the call's deadline the job that will have it.
 func (f *fanOut) visit(ctx context.Context, permit *gate.Permit) result.Answer {
-	job := remote.NewJob(f.jobID, f.label())
+	label := f.label()
+	job := remote.NewJob(f.jobID, label)
 	job.Timeout = f.request.Timeout
-	t := f.start(ctx, permit, job)
+	t := f.start(ctx, permit, label, job)
 	defer context.AfterFunc(ctx, func() { t.cancel(context.Canceled) })()
 
 	select {
@@ -73,9 +74,9 @@ func (f *fanOut) visit(ctx context.Context, permit *gate.Permit) result.Answer {
 	return answer
 }
 
-func (f *fanOut) start(ctx context.Context, permit *gate.Permit, job *remote.Job) *task {
+func (f *fanOut) start(ctx context.Context, permit *gate.Permit, label string, job *remote.Job) *task {
 	t := &task{
-		server: permit.Server().Name, caller: f.call.Caller, label: f.label(), started: time.Now(),
+		server: permit.Server().Name, caller: f.call.Caller, label: label, started: time.Now(),
 		stdout: f.capture(), stderr: f.capture(), done: make(chan struct{}),
 	}
 	ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
