@@ -19,6 +19,7 @@ import (
 type Options struct {
 	Registry string // the registry's file
 	StateDir string
+	Store    string // a PostgreSQL URL, or "" for the store in the state folder
 	Only     string // a selector that narrows the registry, or ""
 	Cwd      string // replaces each server's cwd, unless ""
 	OneShot  bool   // the process makes one call, so keep no shells waiting

@@ -44,7 +44,7 @@ func mentions(t *testing.T, text string, parts ...string) {
 
 func trail(t *testing.T, stateDir string) (records []audit.Record) {
 	t.Helper()
-	store, err := audit.Open(stateDir)
+	store, err := audit.Open(stateDir, "")
 	if err != nil {
 		t.Fatal(err)
 	}

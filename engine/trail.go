@@ -27,7 +27,7 @@ func (e *Engine) auditStore() (store *audit.Store, err error) {
 	e.trailMu.Lock()
 	defer e.trailMu.Unlock()
 	if e.trail == nil {
-		e.trail, err = audit.Open(e.options.StateDir)
+		e.trail, err = audit.Open(e.options.StateDir, e.options.Store)
 	}
 	return e.trail, err
 }

@@ -18,6 +18,7 @@ import (
 // globals holds the flags that every subcommand takes.
 type globals struct {
 	registry string
+	store    string
 }
 
 // exitStatus ends the process with that status and no further message.
@@ -62,6 +63,8 @@ func rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().StringVar(&g.registry, "registry", "",
 		"registry `file` (default $POSTERN_REGISTRY, then postern/registry.cue in your config folder)")
+	root.PersistentFlags().StringVar(&g.store, "store", "",
+		"PostgreSQL `URL` of a shared store (default $POSTERN_STORE, then audit.db in the state folder)")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if cmd.Flags().Lookup("args") != nil {
 			err = fmt.Errorf("%w; if it belongs to the remote command, put -- before that command", err)

@@ -49,7 +49,7 @@ func (g *globals) engine(options engine.Options) (e *engine.Engine, err error) {
 	}
 	// A reader that vanishes must not kill us before commands are stopped and their outcomes recorded.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	options.Log = logger()
+	options.Store, options.Log = storeURL(g.store), logger()
 	return engine.New(options), nil
 }
 

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -17,6 +19,8 @@ import (
 
 // This file has what the operator's commands on the shared store have in common.
 
+func storeURL(flag string) string { return cmp.Or(flag, os.Getenv("POSTERN_STORE")) }
+
 // withStore makes a command's body of one that needs the store.
 func withStore(run func(cmd *cobra.Command, args []string, store *audit.Store) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -24,7 +28,7 @@ func withStore(run func(cmd *cobra.Command, args []string, store *audit.Store) e
 		if err != nil {
 			return err
 		}
-		store, err := audit.Open(dir)
+		store, err := audit.Open(dir, storeURL(cmd.Flag("store").Value.String()))
 		if err != nil {
 			return err
 		}

@@ -12,11 +12,12 @@ import (
 
 const selectLocks = `SELECT body FROM locks WHERE expires > $1 ORDER BY expires DESC, id`
 
-// Lock stops changes on some servers.
+// Lock stops changes on some servers, or all that one user does.
 type Lock struct {
 	ID       string    `json:"id"`
 	Selector string    `json:"selector,omitempty"` // empty for every server
 	Servers  []string  `json:"servers,omitempty"`  // what the selector named when the lock was set
+	User     string    `json:"user,omitempty"`     // if set, the lock is on this user and not on servers
 	Reason   string    `json:"reason,omitempty"`
 	By       string    `json:"by"`
 	Until    time.Time `json:"until,omitzero"`   // zero: until it is lifted

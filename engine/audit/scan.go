@@ -30,6 +30,21 @@ func (s *Store) Follow(ctx context.Context, filter Filter, last int) iter.Seq2[R
 	return s.records(ctx, filter.matcher(), last, true)
 }
 
+// Search returns up to count matching records, newest first. For the next page, before is the last one's number;
+// for the first it is 0.
+func (s *Store) Search(ctx context.Context, filter Filter, before int64, count int) (found []Record, err error) {
+	m, rest := filter.matcher(), span{0, before - 1}
+	if before <= 0 {
+		rest.through = math.MaxInt64
+	}
+	for len(found) < count && rest.after < rest.through && err == nil {
+		var page []Record
+		page, rest, err = s.page(ctx, &m, rest, "DESC")
+		found = append(found, page[:min(count-len(found), len(page))]...)
+	}
+	return found, err
+}
+
 func (s *Store) records(ctx context.Context, m matcher, last int, follow bool) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		head, err := s.Head()

@@ -30,6 +30,29 @@ var migrations = []string{
 		expires INTEGER NOT NULL,
 		body    TEXT    NOT NULL -- a Lock as JSON
 	) STRICT`,
+
+	`CREATE TABLE claims (
+		digest  TEXT    PRIMARY KEY,
+		holder  TEXT    NOT NULL,
+		expires INTEGER NOT NULL,
+		result  BLOB -- null until it is settled
+	) STRICT;
+	CREATE INDEX claims_by_expiry ON claims (expires);
+	CREATE TABLE jobs (
+		id      TEXT    NOT NULL,
+		server  TEXT    NOT NULL,
+		owner   TEXT    NOT NULL, -- a digest
+		ended   INTEGER NOT NULL,
+		stop    INTEGER NOT NULL,
+		expires INTEGER NOT NULL,
+		body    TEXT    NOT NULL, -- a Job as JSON
+		PRIMARY KEY (id, server)
+	) STRICT;
+	CREATE INDEX jobs_by_owner ON jobs (owner, server);
+	CREATE TABLE secrets (
+		name  TEXT PRIMARY KEY,
+		value BLOB NOT NULL
+	) STRICT`,
 }
 
 // migrate applies the steps that the store lacks, all or none.

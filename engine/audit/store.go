@@ -38,8 +38,11 @@ type Store struct {
 	trimmed link       // the head's total, and the time, when retention was last looked at
 }
 
-// Open opens the trail in the state folder, creating it if need be.
-func Open(stateDir string) (*Store, error) {
+// Open opens the store in the state folder, creating it if need be.
+func Open(stateDir, storeURL string) (*Store, error) {
+	if storeURL != "" {
+		return nil, errors.New("only the store in the state folder is supported; leave out --store")
+	}
 	s := &Store{path: filepath.Join(stateDir, FileName)}
 	if err := s.open(); err != nil {
 		if s.db != nil {

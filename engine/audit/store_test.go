@@ -12,7 +12,7 @@ import (
 
 func open(t testing.TB, dir string) *Store {
 	t.Helper()
-	store, err := Open(dir)
+	store, err := Open(dir, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +86,7 @@ func TestNewerFormatIsRefused(t *testing.T) {
 	if _, err := open(t, dir).db.Exec(`PRAGMA user_version = 99`); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "upgrade postern") {
+	if _, err := Open(dir, ""); err == nil || !strings.Contains(err.Error(), "upgrade postern") {
 		t.Errorf("got %v, want advice to upgrade", err)
 	}
 }

@@ -190,7 +190,7 @@ func TestNothingEscapesThePolicy(t *testing.T) {
 
 	b = on(t, host, alone+`policy: "restricted", allow: ["tool:logs unit *", "tool:logs file public"]`)
 	b.expect("a later guess", b.page(args{"target": "public"}).lines(), "open")
-	store, err := audit.Open(b.agent.StateDir)
+	store, err := audit.Open(b.agent.StateDir, "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -63,7 +63,7 @@ func TestReplayOfRealCalls(t *testing.T) {
 	host := testbed.Sim(t)
 	before := testbed.Registry(t, fmt.Sprintf("servers: {box: %s, old: %[1]s}\n"+database, host.Entry(`policy: "full"`)))
 	agent := testagent.StartPrompting(t, engine.Options{Registry: before, StateDir: t.TempDir()}, testagent.OldRevision)
-	store, err := audit.Open(agent.StateDir)
+	store, err := audit.Open(agent.StateDir, "")
 	must(t, err)
 	defer store.Close()
 

@@ -40,7 +40,7 @@ func startSite(t *testing.T, host *testbed.Host, body string) *site {
 	body = regexp.MustCompile(`HOST\(.*?\)`).ReplaceAllStringFunc(body, func(call string) string { return s.host.Entry(call[len("HOST(") : len(call)-1]) })
 	s.options = engine.Options{Registry: testbed.Registry(t, body), StateDir: t.TempDir()}
 	var err error
-	s.store, err = audit.Open(s.options.StateDir)
+	s.store, err = audit.Open(s.options.StateDir, "")
 	s.must(err)
 	t.Cleanup(func() { s.store.Close() })
 	return s
