@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"slices"
 	"time"
@@ -44,4 +46,10 @@ func (s *Store) RunningJobs(now time.Time) ([]Job, error) {
 	}
 	slices.SortFunc(jobs, func(a, b Job) int { return a.Started.Compare(b.Started) })
 	return jobs, s.explain(err)
+}
+
+// digest stands for a text of any length and content in an indexed column.
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
 }

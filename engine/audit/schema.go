@@ -32,11 +32,16 @@ var migrations = []string{
 	) STRICT`,
 
 	`CREATE TABLE claims (
-		digest  TEXT    PRIMARY KEY,
-		holder  TEXT    NOT NULL,
-		expires INTEGER NOT NULL,
-		result  BLOB -- null until it is settled
+		id       TEXT    PRIMARY KEY,
+		call     TEXT    NOT NULL,
+		runner   TEXT    NOT NULL,
+		listener TEXT    NOT NULL,
+		beats    INTEGER NOT NULL,
+		expires  INTEGER NOT NULL,
+		result   BLOB
 	) STRICT;
+	CREATE INDEX claims_by_call ON claims (call);
+	CREATE INDEX claims_by_runner ON claims (runner);
 	CREATE INDEX claims_by_expiry ON claims (expires);
 	CREATE TABLE jobs (
 		id      TEXT    NOT NULL,
