@@ -54,6 +54,14 @@ var migrations = []string{
 		PRIMARY KEY (id, server)
 	) STRICT;
 	CREATE INDEX jobs_by_owner ON jobs (owner, server);
+	CREATE TABLE notes (
+		id      TEXT    PRIMARY KEY, -- a digest, as are the next two
+		subject TEXT    NOT NULL,
+		name    TEXT    NOT NULL,
+		expires INTEGER NOT NULL,
+		body    BLOB    NOT NULL
+	) STRICT;
+	CREATE INDEX notes_by_expiry ON notes (expires);
 	CREATE TABLE secrets (
 		name  TEXT PRIMARY KEY,
 		value BLOB NOT NULL
