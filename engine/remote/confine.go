@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"postern/engine/gate"
-	"postern/engine/shell"
 )
 
 // wall is what a shell that was to be confined says of itself, in __postern_wall.
@@ -40,16 +39,10 @@ func (r *Runner) CanConfine(server string) (can, known bool) {
 	return last == wallUp, known
 }
 
-// confinedDriver runs twice: in the login shell, and in the confined one that
-// replaces it. Whichever of them is left goes on with the rest.
-func confinedDriver(rest ...string) string {
-	return fmt.Sprintf(`case ${__postern_wall-} in "") %s; *) %s; esac; %s`,
-		bash.driver("login", "traps", "handover"), bash.driver("resume"), bash.driver(rest...))
-}
-
-// exportConfiner is the supervisor's line that gives host/handover.sh its code.
-func exportConfiner() string {
-	return "export __postern_confine=" + shell.Quote(assign("__postern_perl", script("confine.pl"))+script("confine")) + "\n"
+// confinedDriver has the login shell replaced by a confined one. Whichever of them is left goes on with serving.
+func confinedDriver(serving string) string {
+	return bash.driver("login") + " " + assign("__postern_serve", serving, "__postern_perl", oneLine("confine.pl"), "__postern_resume", bash.driver("resume")) +
+		oneLine("confine") + `\builtin eval "$__postern_serve"`
 }
 
 // reportConfinement adds to the outcome of a read that started. said is the end of its stderr.

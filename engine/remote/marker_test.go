@@ -48,6 +48,7 @@ func TestARequestCutShortRunsNothing(t *testing.T) {
 		for _, padding := range []int{0, longLine} {
 			c := &code{dialect: d}
 			c.run("echo ran\n#"+strings.Repeat("x", padding), nil)
+			c.ours("%s", d.start())
 			request := d.frame(c.String())
 			for _, cut := range []int{0, 1, 2, 50} {
 				cmd := exec.Command(string(d), "-c", d.driver("request"))

@@ -14,9 +14,9 @@ var pagersOff = []string{"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "SYSTEMD_
 // request is what the login shell reads. The caller sends the order's stdin
 // after it, except to a shared shell, whose request carries it.
 func (o *order) request(k kind, m markers) string {
-	c := &code{dialect: o.dialect, markers: m}
+	c := &code{dialect: o.dialect}
 	if o.confinement.Required {
-		c.ours(`[[ ${__postern_wall-} == %s ]] || { \builtin printf %s "refused ${__postern_wall-}"; \builtin exit 1; }`, string(wallUp), shell.Quote(m.public()))
+		c.ours(`[[ ${__postern_wall-} == %s ]] || { \builtin printf "$__postern_mark" "refused ${__postern_wall-}"; \builtin exit 1; }`, string(wallUp))
 	}
 	switch {
 	case k == terminal:
@@ -27,7 +27,6 @@ func (o *order) request(k kind, m markers) string {
 	if k != shared {
 		c.ours(`\command exec 5>&-`)
 	}
-	c.ours(`\builtin printf %s "begin ${__postern_wall-}" >&2`, shell.Quote(m.public()))
 	inner := ""
 	switch {
 	case !o.nested() || o.PTY || o.directSudo() && o.Cwd == "":
@@ -45,16 +44,14 @@ func (o *order) request(k kind, m markers) string {
 		inner = ""
 	}
 	if o.nested() {
-		o.descend(c)
+		o.descend(c, m)
 	} else {
 		c.enter(directory(o.Cwd), o.environment())
 		c.run(o.Script, o.words)
+		c.ours(`\builtin eval "$__postern_start"`)
 	}
 	if k == terminal {
 		return o.dialect.line(c.String())
-	}
-	if k == shared && o.dialect == bash {
-		return block(bash.frame(c.String()))
 	}
 	return o.dialect.frame(c.String()) + inner
 }
@@ -75,8 +72,8 @@ func (o *order) innerDialect() dialect {
 
 // innerCode is the request of the shell behind sudo or docker.
 func (o *order) innerCode(m markers) string {
-	c := &code{dialect: o.innerDialect(), markers: m}
-	c.ours("__postern_options=")
+	c := &code{dialect: o.innerDialect()}
+	c.ours("__postern_options= __postern_mark=%s", shell.Quote(m.public()))
 	cwd := directory(o.Cwd)
 	if o.Container == "" && cwd != "" {
 		cwd = `"$__postern_cwd"` // expanded before sudo, so that ~ is the account's home
@@ -86,6 +83,7 @@ func (o *order) innerCode(m markers) string {
 	}
 	c.enter(cwd, o.environment())
 	c.run(o.Script, nil)
+	c.ours("%s", c.dialect.start())
 	return c.String()
 }
 
@@ -98,7 +96,7 @@ func (o *order) directSudo() bool {
 }
 
 // descend has the login shell start sudo, docker or both.
-func (o *order) descend(c *code) {
+func (o *order) descend(c *code, m markers) {
 	sudo := ""
 	switch {
 	case o.Sudo && o.password != "":
@@ -112,7 +110,7 @@ func (o *order) descend(c *code) {
 	// A second terminal would echo and cut a request, so there it is an argument.
 	driver := o.innerDialect().driver("request")
 	if o.PTY {
-		driver = o.innerDialect().adapt(`__postern_cwd=${1-}; \builtin set --; \builtin eval `) + shell.Quote(o.innerCode(c.markers)) + `; "$@"`
+		driver = o.innerDialect().adapt(`__postern_cwd=${1-}; \builtin set --; \builtin eval `) + shell.Quote(o.innerCode(m)) + `; "$@"`
 	}
 	inner := fmt.Sprintf("%[1]s -c %[2]s %[1]s", o.innerDialect(), shell.Quote(driver))
 	switch {
@@ -134,7 +132,7 @@ func (o *order) descend(c *code) {
 		return
 	}
 
-	direct := &code{dialect: c.dialect, markers: c.markers}
+	direct := &code{dialect: c.dialect}
 	if o.Cwd != "" && !o.PTY {
 		direct.ours(`\builtin read -r __postern`)
 	}
@@ -142,6 +140,7 @@ func (o *order) descend(c *code) {
 		direct.ours("TERM=dumb") // the one way to turn pagers off that sudo lets through
 	}
 	direct.enter("", o.Env)
+	direct.ours(sayStart)
 	if len(o.Env) > 0 {
 		var names []string
 		for _, variable := range o.Env {
@@ -163,7 +162,6 @@ func (o *order) descend(c *code) {
 type code struct {
 	strings.Builder
 	dialect dialect
-	markers markers
 }
 
 // ours adds a statement. The format is adapted to the dialect; the words, which
@@ -181,10 +179,10 @@ func (c *code) ours(format string, words ...string) {
 
 // orFail adds a step without which nothing may run.
 func (c *code) orFail(step, statement string) {
-	c.ours(`%s || { \builtin printf %s 'failed %s'; \builtin exit 1; }`, statement, shell.Quote(c.markers.public()), step)
+	c.ours(`%s || { \builtin printf "$__postern_mark" 'failed %s'; \builtin exit 1; }`, statement, step)
 }
 
-// enter sets the directory and variables, and then declares the command started.
+// enter sets the directory and variables.
 func (c *code) enter(cwd string, env []string) {
 	if cwd != "" {
 		c.orFail("cwd", c.dialect.builtin()+"cd -- "+cwd)
@@ -192,25 +190,27 @@ func (c *code) enter(cwd string, env []string) {
 	if len(env) > 0 {
 		c.orFail("env", c.dialect.builtin()+"export "+shell.Join(env))
 	}
-	c.ours(`\builtin printf %s "start $$ ${PATH-}"`, shell.Quote(c.markers.public()))
 }
 
-// run leaves the script as the shell's next command, and nothing else of ours.
+// run names what start will run: the script, its words if bash may become that program, or without a script
+// postern's own program.
 func (c *code) run(script string, words []string) {
-	const evaluate = `\builtin set -- builtin eval "\\builtin set --; $__postern_options$BASH_EXECUTION_STRING"`
-	switch {
-	case script == "": // postern's own program
+	c.ours("__postern=%s", shell.Quote(script))
+	if script == "" || c.dialect == bash && words != nil && !strings.Contains(script, "\n") {
 		c.ours(`\builtin set -- %s`, shell.Join(words))
-	case c.dialect != bash:
-		c.ours(`\builtin set -- eval "\\builtin set --; $__postern_options"%s`, shell.Quote(script))
-	case words == nil || strings.Contains(script, "\n"):
-		c.ours("SECONDS=0 BASH_EXECUTION_STRING=%s; "+evaluate, shell.Quote(script))
-	default:
-		// bash -c becomes a lone program, where eval would fork and wait for it.
-		c.ours(`if [[ $__postern_options ]] || \builtin shopt -q expand_aliases; then BASH_EXECUTION_STRING=%s; `+evaluate+
-			`; else \builtin set -- %s; fi`, shell.Quote(script), shell.Join(words))
 	}
-	c.ours(`\builtin unset __postern __postern_cwd __postern_options __postern_wall`)
+}
+
+const sayStart = `\builtin printf "$__postern_mark" "start $$ ${PATH-}"`
+
+// start declares the command started, and leaves it as the shell's next one with nothing else of ours.
+func (d dialect) start() string {
+	choose := `case $__postern in ?*) \builtin set -- eval "\\builtin set --; $__postern_options$__postern";; esac`
+	if d == bash {
+		choose = d.driver("script")
+	}
+	return d.adapt(sayStart + "; " + choose + `; \builtin unset __postern __postern_cwd __postern_options __postern_wall ` +
+		`__postern_mark __postern_take __postern_start __postern_serve`)
 }
 
 // directory is cwd as a word for cd. A leading ~ or ~user is left for the host

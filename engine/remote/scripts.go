@@ -43,13 +43,13 @@ func script(names ...string) string {
 	return text.String()
 }
 
-// assign is a line that sets variables, given as names and values in turn.
+// assign is a statement that sets variables, given as names and values in turn.
 func assign(pairs ...string) string {
 	var text strings.Builder
 	for i := 0; i < len(pairs); i += 2 {
 		text.WriteString(pairs[i] + "=" + shell.Quote(pairs[i+1]) + " ")
 	}
-	return text.String() + "\n"
+	return text.String() + "; "
 }
 
 // flag is a truth value as the scripts take it.
@@ -83,14 +83,14 @@ func (d dialect) adapt(code string) string {
 	if d == bash {
 		return code
 	}
-	code = strings.ReplaceAll(code, readBlock(blockSize), "")
 	return strings.ReplaceAll(strings.ReplaceAll(code, `\builtin eval`, `\eval`), `\builtin `, d.builtin())
 }
 
-// driver joins scripts into the single line that a shell gets with -c.
-func (d dialect) driver(names ...string) string {
-	return strings.TrimSpace(strings.ReplaceAll(d.adapt(script(names...)), "\n", " "))
-}
+// oneLine joins scripts that need no line's end.
+func oneLine(names ...string) string { return strings.ReplaceAll(script(names...), "\n", " ") }
+
+// driver is scripts as the single line that a login shell runs.
+func (d dialect) driver(names ...string) string { return strings.TrimSpace(d.adapt(oneLine(names...))) }
 
 // line is one line of ASCII that runs code. `read` delivers that unharmed in
 // any shell and locale, and through a terminal.
@@ -119,22 +119,14 @@ func (d dialect) frame(code string) string {
 		len(code)) + "\n" + code
 }
 
-// blockSize is the size of a request's first line in host/shared.sh.
-const blockSize = 1024
-
-// readBlock goes before a plain read, which serves a bash that is too old for it.
-func readBlock(size int) string {
-	return `IFS= \builtin read -r -N ` + strconv.Itoa(size) + ` __postern 2>/dev/null || `
-}
-
-// block gives a frame the first line that a shared bash expects: its own, padded,
-// or else one that reads its own.
-func block(frame string) string {
-	first, rest, _ := strings.Cut(frame, "\n")
-	if len(first) >= blockSize {
-		first, rest = `{ `+readBlock(len(first)+1)+`IFS= \builtin read -r __postern; } || \builtin exit 255; \builtin eval "$__postern"`, frame
+// entry is the -c text of a login shell, which takes its driver from the real stdin. It is short, since `ps` shows
+// it. With a size, bash reads more than a byte at a time, unless it is too old for that.
+func (d dialect) entry(size int) string {
+	read := `IFS= \builtin read -r __postern <&8`
+	if d == bash && size > 0 {
+		read = `IFS= \builtin read -r -N ` + strconv.Itoa(size) + ` __postern <&8 2>/dev/null || ` + read
 	}
-	return first + strings.Repeat(" ", blockSize-1-len(first)) + "\n" + rest
+	return d.adapt(`\builtin set --; ` + read + ` && \builtin eval "$__postern"; "$@"`)
 }
 
 // escape writes any bytes for printf's %b, inside single quotes.

@@ -43,8 +43,8 @@ type session struct {
 
 	// Set once, by prepare.
 	model
-	command    string // of the exec request
-	loader     string // the first input
+	command    string        // of the exec request
+	loader     func() string // the first input, if any
 	prepared   time.Time
 	generation uint64
 
@@ -101,27 +101,12 @@ func killedBy(signal string) *ending {
 // prepare decides what a bare session will run. It sends nothing.
 func (s *session) prepare(m model, d dialect) {
 	s.model, s.command, s.prepared = m, bootstrap, time.Now()
-	opening, serving, code := []string{"login"}, []string{"single", "request"}, script("process", "supervise")
-	switch m.kind {
-	case shared:
-		opening, serving, code = append(opening, "traps"), []string{"shared"}, code+"p_run"
-	case single:
-		code += "p_run"
-	case kept:
-		code += stopScript(stopGrace) + script("store", "keep") + assign("p_name", s.markers.name, "p_secret", s.markers.secret, "p_await", script("await")) + "p_keep"
-	case terminal:
-		// sshd's own child must own the terminal, and sshd reports its end.
+	if m.kind == terminal {
 		s.markers.end = markerEnd[:1]
-		code += "p_leader=$$ p_setsid=\np_login 6>&1 7>&2"
-	default:
-		return
 	}
-	driver := d.driver(append(opening, serving...)...)
-	if m.confined {
-		driver, code = confinedDriver(serving...), exportConfiner()+code
+	if m.kind != plain {
+		s.loader = func() string { return loader(m, d, s.markers) }
 	}
-	s.loader = firstLine(assign("p_shell", string(d), "p_driver", driver, "p_marker", s.markers.private(),
-		"p_shared", flag(m.kind == shared), "p_keeps", "") + code)
 }
 
 // send writes input, having launched the session if that is still to do. It
@@ -170,8 +155,10 @@ func (s *session) launch() error {
 	case !accepted:
 		return errExecRefused
 	}
-	_, err := io.WriteString(s.channel, s.loader)
-	s.loader = ""
+	if s.loader == nil {
+		return nil
+	}
+	_, err := io.WriteString(s.channel, s.loader())
 	return err
 }
 

@@ -105,7 +105,9 @@ func (a *attempt) stopCode(leader string, grace time.Duration) string {
 func (s *session) runStop(ctx context.Context, code string) error {
 	defer s.close()
 	s.command = bootstrap
-	s.loader = firstLine(code + "p_stop\nprintf " + shell.Quote(s.markers.private()) + ` "left $p_left"`)
+	s.loader = func() string {
+		return firstLine(code + "p_stop\nprintf " + shell.Quote(s.markers.private()) + ` "left $p_left"`)
+	}
 	answer := make(chan error, 1)
 	go io.Copy(io.Discard, s.channel.Stderr()) //nolint:errcheck // login noise
 	go func() {

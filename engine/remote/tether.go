@@ -29,7 +29,7 @@ func (a *attempt) tether(ctx context.Context) {
 		}
 		helper := newSession(channel)
 		defer helper.close()
-		helper.command, helper.loader = bootstrap, firstLine(code)
+		helper.command, helper.loader = bootstrap, func() string { return firstLine(code) }
 		go io.Copy(io.Discard, channel)          //nolint:errcheck // login noise
 		go io.Copy(io.Discard, channel.Stderr()) //nolint:errcheck // likewise
 		if _, err := helper.send(); err != nil || !await(helper.exited, a.patience()) {

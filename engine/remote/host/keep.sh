@@ -64,13 +64,14 @@ p_abandon() {
 	done
 }
 
-# p_feed alone reads the channel, and answers on 4. The first line sets p_facts,
-# p_timeout, p_password, and p_input or p_size; texts are escaped for %b. A line
-# "done" says that the result has arrived and need not be kept.
+# p_feed alone reads the channel, and answers on 4. The first line is the shell's
+# driver. The second sets p_facts, p_timeout, p_password, and p_input or p_size;
+# texts are escaped for %b. A line "done" says that the result has arrived and
+# need not be kept.
 p_feed() {
 	trap '' PIPE
 	umask 077
-	IFS= read -r p_line || return
+	IFS= read -r p_line && printf '%s\n' "$p_line" && IFS= read -r p_line || return
 	eval "$p_line"
 	if [ -n "$p_keeps" ] && p_places p_create; then
 		p_say kept >&4

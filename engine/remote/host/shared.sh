@@ -1,9 +1,6 @@
 # The driver of a shell that serves many reads. Each runs in a subshell that is
 # forked before its request arrives, and whose last command replaces it. So a
 # lone program costs one fork, and that fork is not waited for.
-#
-# A request is a line of code that leaves the command in "$@". For bash it has a
-# fixed size, since only then does `read` take more than a byte at a time.
 
 \command exec >&6 2>&5 5>&- 6>&-;
 
@@ -15,8 +12,7 @@ __postern=0;
 while \builtin test $__postern -le 128; do
 	(
 		\command exec <&8 8<&- 2>&7 7>&-;
-		IFS= \builtin read -r -N 1024 __postern 2>/dev/null || IFS= \builtin read -r __postern || \builtin exit 255;
-		\builtin eval "$__postern";
+		\builtin eval "$__postern_take" || \builtin exit 255;
 		"$@"
 	);
 	__postern=$?;

@@ -2,3 +2,4 @@
 # request closes 5, which leads to p_report.
 
 \command exec <&8 >&6 2>&7 6>&- 7>&- 8<&-;
+\builtin eval "$__postern_take"

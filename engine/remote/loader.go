@@ -1,0 +1,32 @@
+package remote
+
+// loader is the input that starts a shell: a line for the supervising sh, and then the login shell's driver.
+func loader(want model, d dialect, m markers) string {
+	driver, code := d.line(driverOf(want, d, m)), oneLine("supervise")
+	size := len(driver)
+	switch want.kind {
+	case kept:
+		code += script("process") + stopScript(stopGrace) + script("store", "keep") +
+			assign("p_name", m.name, "p_secret", m.secret, "p_await", script("await")) + "p_keep"
+	case terminal:
+		// sshd's own child must own the terminal, and sshd reports its end. Reading a block would change its modes.
+		code, size = code+"p_leader=$$ p_setsid=; p_login 6>&1 7>&2", 0
+	default:
+		code += "p_run"
+	}
+	return firstLine(assign("p_shell", string(d), "p_entry", d.entry(size), "p_marker", m.private(),
+		"p_shared", flag(want.kind == shared), "p_keeps", "")+code) + driver
+}
+
+// driverOf holds all that requests have in common, since a shell reads those a byte at a time while the caller waits.
+func driverOf(want model, d dialect, m markers) string {
+	opening, serving := d.driver("login"), d.driver("single")
+	if want.kind == shared {
+		opening, serving = d.driver("login", "traps"), d.driver("shared")
+	}
+	serving = assign("__postern_mark", m.public(), "__postern_take", d.driver("take"), "__postern_start", d.start()) + serving
+	if want.confined {
+		return confinedDriver(serving)
+	}
+	return opening + " " + serving
+}
