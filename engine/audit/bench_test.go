@@ -1,7 +1,8 @@
 package audit
 
 import (
-	"database/sql"
+	"errors"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -24,7 +25,7 @@ func BenchmarkAppend(b *testing.B) {
 func BenchmarkAMillionRecords(b *testing.B) {
 	store, batch := open(b, b.TempDir()), slices.Repeat([]Record{aRead()}, 10_000)
 	for range 100 {
-		must(b, store.change(func(*sql.Tx) ([]Record, error) { return batch, nil }))
+		must(b, store.change(func(querier) ([]Record, error) { return batch, nil }))
 	}
 	b.Run("verify", func(b *testing.B) {
 		for b.Loop() {
@@ -49,4 +50,37 @@ func BenchmarkLocks(b *testing.B) {
 		_, err := store.Locks(time.Now())
 		must(b, err)
 	}
+}
+
+// BenchmarkLoneChange is the store's part in a change that comes after a pause, when the caches are cold.
+func BenchmarkLoneChange(b *testing.B) {
+	store, record := open(b, b.TempDir()), aRead()
+	var locks, appends []time.Duration
+	for b.Loop() {
+		time.Sleep(300 * time.Millisecond)
+		start := time.Now()
+		_, err := store.Locks(start)
+		between := time.Now()
+		must(b, errors.Join(err, store.Append(record, true)))
+		locks, appends = append(locks, between.Sub(start)), append(appends, time.Since(between))
+		must(b, store.Append(record, false))
+	}
+	for unit, samples := range map[string][]time.Duration{"µs/locks": locks, "µs/append": appends} {
+		slices.Sort(samples)
+		b.ReportMetric(float64(samples[len(samples)/2].Microseconds()), unit)
+	}
+}
+
+// BenchmarkHundredCallers times the store's part in a change, with a hundred of them under way.
+func BenchmarkHundredCallers(b *testing.B) {
+	store, record := open(b, b.TempDir()), aRead()
+	b.SetParallelism(max(1, 100/runtime.GOMAXPROCS(0)))
+	b.RunParallel(func(calls *testing.PB) {
+		for calls.Next() {
+			_, err := store.Locks(time.Now())
+			if err := errors.Join(err, store.Append(record, true), store.Append(record, false)); err != nil {
+				b.Error(err)
+			}
+		}
+	})
 }

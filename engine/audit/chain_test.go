@@ -17,10 +17,16 @@ var epoch = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
 // filled has records that are an hour apart, from the epoch on.
 func filled(t *testing.T, count int) (*Store, Head) {
 	t.Helper()
-	store := open(t, t.TempDir())
-	for i := range count {
-		must(t, store.Append(Record{Time: epoch.Add(time.Duration(i) * time.Hour), Summary: fmt.Sprint("call ", i+1)}, false))
+	return fill(t, open(t, t.TempDir()), count)
+}
+
+func fill(t *testing.T, store *Store, count int) (*Store, Head) {
+	t.Helper()
+	records := make([]Record, count)
+	for i := range records {
+		records[i] = Record{Time: epoch.Add(time.Duration(i) * time.Hour), Summary: fmt.Sprint("call ", i+1)}
 	}
+	must(t, store.change(func(querier) ([]Record, error) { return records, nil }))
 	head, err := store.Head()
 	must(t, err)
 	return store, head
@@ -71,8 +77,9 @@ func TestOnlyASavedHeadShowsAChainWrittenAnew(t *testing.T) {
 
 func TestPruningByAgeLeavesACheckpoint(t *testing.T) {
 	t.Parallel()
-	store, head := filled(t, pruneRows+100)
-	idle := open(t, strings.TrimSuffix(store.path, FileName))
+	dir := t.TempDir()
+	store, head := fill(t, open(t, dir), pruneRows+100)
+	idle := open(t, dir)
 	first := all(t, store)[0]
 	now := epoch.Add((pruneRows + 100) * time.Hour)
 	must(t, store.Prune(now, Retention{Age: 10 * time.Hour, Bytes: 1 << 30}))
@@ -102,7 +109,11 @@ func TestPruningBySizeBoundsTheFile(t *testing.T) {
 		must(t, store.Prune(epoch, keep))
 	}
 	var size int64
-	must(t, store.db.QueryRow(`SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`).Scan(&size))
+	query := `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`
+	if os.Getenv(postgresVariable) != "" {
+		query = `SELECT SUM(OCTET_LENGTH(body)) FROM records` // the server vacuums in its own time
+	}
+	must(t, store.db.QueryRow(query).Scan(&size))
 	verified, err := store.Verify(t.Context(), Head{})
 	if must(t, err); size > 2*keep.Bytes || verified.Records < 70 {
 		t.Errorf("%d bytes hold %+v", size, verified)

@@ -1,9 +1,6 @@
 package audit
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"slices"
 	"time"
 )
@@ -39,17 +36,7 @@ func (s *Store) PutJob(job Job) error {
 
 // RunningJobs returns everybody's jobs that were running when they were last seen, oldest first.
 func (s *Store) RunningJobs(now time.Time) ([]Job, error) {
-	bodies, err := column(s.db.Query(`SELECT body FROM jobs WHERE ended = 0 AND expires > $1`, now.UnixMicro()))
-	jobs := make([]Job, len(bodies))
-	for i := 0; i < len(bodies) && err == nil; i++ {
-		err = json.Unmarshal([]byte(bodies[i]), &jobs[i])
-	}
+	jobs, err := decoded[Job](s.db.Query(`SELECT body FROM jobs WHERE ended = 0 AND expires > $1`, now.UnixMicro()))
 	slices.SortFunc(jobs, func(a, b Job) int { return a.Started.Compare(b.Started) })
 	return jobs, s.explain(err)
-}
-
-// digest stands for a text of any length and content in an indexed column.
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:])
 }

@@ -1,16 +1,13 @@
 package audit
 
 import (
+	"cmp"
 	"crypto/rand"
-	"database/sql"
-	"encoding/json"
 	"math"
 	"slices"
 	"strings"
 	"time"
 )
-
-const selectLocks = `SELECT body FROM locks WHERE expires > $1 ORDER BY expires DESC, id`
 
 // Lock stops changes on some servers, or all that one user does.
 type Lock struct {
@@ -24,47 +21,65 @@ type Lock struct {
 	Lifted   bool      `json:"lifted,omitempty"` // in the record of an unlock
 }
 
+func (l Lock) expires() int64 {
+	if l.Until.IsZero() {
+		return math.MaxInt64
+	}
+	return l.Until.UnixMicro()
+}
+
 // NewID returns an id for a lock or a request that is easy to type. Knowing one gives no power.
 func NewID() string { return strings.ToLower(rand.Text()[:8]) }
 
 // Lock puts a lock in force.
 func (s *Store) Lock(lock Lock, now time.Time) error {
-	expires := int64(math.MaxInt64)
-	if !lock.Until.IsZero() {
-		expires = lock.Until.UnixMicro()
-	}
 	body, err := encode(lock)
 	if err != nil {
 		return s.explain(err)
 	}
-	return s.change(func(tx *sql.Tx) ([]Record, error) {
+	return s.change(func(tx querier) ([]Record, error) {
 		if _, err := tx.Exec(`DELETE FROM locks WHERE expires <= $1`, now.UnixMicro()); err != nil {
 			return nil, err
 		}
-		_, err := tx.Exec(`INSERT INTO locks (id, expires, body) VALUES ($1, $2, $3)`, lock.ID, expires, string(body))
+		_, err := tx.Exec(`INSERT INTO locks (id, expires, body) VALUES ($1, $2, $3)`, lock.ID, lock.expires(), string(body))
 		return []Record{{Time: now, Caller: lock.By, Lock: &lock}}, err
 	})
 }
 
-// Locks returns the locks in force, the longest first.
-func (s *Store) Locks(now time.Time) ([]Lock, error) {
-	locks, err := readLocks(s.locks, now)
-	return locks, s.explain(err)
+type lockLookUp struct {
+	now   time.Time
+	found []Lock
 }
 
-func readLocks(query *sql.Stmt, now time.Time) ([]Lock, error) {
-	bodies, err := column(query.Query(now.UnixMicro()))
-	locks := make([]Lock, len(bodies))
-	for i := 0; i < len(bodies) && err == nil; i++ {
-		err = json.Unmarshal([]byte(bodies[i]), &locks[i])
-	}
+// Locks returns the locks in force, the longest first. It sees every lock that was set before it was called.
+func (s *Store) Locks(now time.Time) ([]Lock, error) {
+	lookUp := lockLookUp{now: now}
+	err := s.lookUps.do(&lookUp)
+	return lookUp.found, s.explain(err)
+}
+
+func (s *Store) lookUpLocks(lookUps []*lockLookUp) error {
+	earliest := slices.MinFunc(lookUps, func(a, b *lockLookUp) int { return a.now.Compare(b.now) }).now
+	return s.retry(func() error {
+		locks, err := readLocks(s.db, earliest)
+		for _, lookUp := range lookUps {
+			lookUp.found = slices.DeleteFunc(slices.Clone(locks), func(lock Lock) bool { return lock.expires() <= lookUp.now.UnixMicro() })
+		}
+		return err
+	})
+}
+
+func readLocks(q querier, now time.Time) ([]Lock, error) {
+	// Sorting here spares SQLite setting up a sorter, mostly for no rows.
+	locks, err := decoded[Lock](q.Query(`SELECT body FROM locks WHERE expires > $1`, now.UnixMicro()))
+	slices.SortFunc(locks, func(a, b Lock) int { return cmp.Or(cmp.Compare(b.expires(), a.expires()), cmp.Compare(a.ID, b.ID)) })
 	return locks, err
 }
 
 // Unlock lifts the locks with the given id or selector, or all of them if that is empty, and returns them.
 func (s *Store) Unlock(which, by string, now time.Time) (lifted []Lock, err error) {
-	err = s.change(func(tx *sql.Tx) (records []Record, err error) {
-		if lifted, err = readLocks(tx.Stmt(s.locks), now); err != nil {
+	err = s.change(func(tx querier) (records []Record, err error) {
+		if lifted, err = readLocks(tx, now); err != nil {
 			return nil, err
 		}
 		lifted = slices.DeleteFunc(lifted, func(lock Lock) bool { return !is(which, lock.ID) && !is(which, lock.Selector) })

@@ -35,7 +35,7 @@ func (s *Store) Prune(now time.Time, keep Retention) error {
 		return s.explain(err)
 	}
 	for over {
-		err := s.change(func(tx *sql.Tx) (_ []Record, err error) {
+		err := s.change(func(tx querier) (_ []Record, err error) {
 			over, err = s.pruneSome(tx, now, keep)
 			return nil, err
 		})
@@ -47,17 +47,18 @@ func (s *Store) Prune(now time.Time, keep Retention) error {
 }
 
 func (s *Store) pruningIsDue(now time.Time, keep Retention) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if now.UnixMicro()-s.trimmed.time < time.Minute.Microseconds() && s.head.total-s.trimmed.total < keep.Bytes/pruneSlack {
+	s.pruneMu.Lock()
+	defer s.pruneMu.Unlock()
+	total := s.head.Load().total
+	if now.UnixMicro()-s.lastLook.time < time.Minute.Microseconds() && total-s.lastLook.total < keep.Bytes/pruneSlack {
 		return false
 	}
-	s.trimmed = link{time: now.UnixMicro(), total: s.head.total}
+	s.lastLook = link{time: now.UnixMicro(), total: total}
 	return true
 }
 
-func (s *Store) pruneSome(tx *sql.Tx, now time.Time, keep Retention) (more bool, err error) {
-	head, err := readHead(tx.Stmt(s.newest))
+func (s *Store) pruneSome(tx querier, now time.Time, keep Retention) (more bool, err error) {
+	head, err := readHead(tx)
 	if err != nil {
 		return false, err
 	}
@@ -83,7 +84,11 @@ func (s *Store) pruneSome(tx *sql.Tx, now time.Time, keep Retention) (more bool,
 		return false, err
 	}
 	// The checkpoint goes first, so that it has a record to follow even if all the others go.
-	if err := s.appendIn(tx, Record{Time: now, Checkpoint: &last}); err != nil {
+	checkpoint, err := seal(Record{Time: now, Checkpoint: &last})
+	if err == nil {
+		err = s.appendIn(tx, []*entry{checkpoint})
+	}
+	if err != nil {
 		return false, err
 	}
 	_, err = tx.Exec(`DELETE FROM records WHERE seq <= $1`, last.Through)

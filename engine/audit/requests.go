@@ -79,7 +79,7 @@ func (s *Store) File(r Request) (id string, err error) {
 	if err != nil {
 		return "", s.explain(err)
 	}
-	err = s.change(func(tx *sql.Tx) ([]Record, error) {
+	err = s.change(func(tx querier) ([]Record, error) {
 		if _, err := tx.Exec(deleteExpired, r.Asked.UnixMicro()); err != nil {
 			return nil, err
 		}
@@ -115,21 +115,6 @@ func (s *Store) Waiting(now time.Time) ([]string, error) {
 	return ids, s.explain(err)
 }
 
-func column(rows *sql.Rows, err error) (values []string, _ error) {
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var value string
-		if err := rows.Scan(&value); err != nil {
-			return nil, err
-		}
-		values = append(values, value)
-	}
-	return values, rows.Err()
-}
-
 // Pending returns a request that awaits an answer.
 func (s *Store) Pending(id string, now time.Time) (*Request, error) {
 	r, err := scanRequest(s.db.QueryRow(`SELECT `+requestColumns+` FROM requests WHERE id = $1 AND expires > $2`,
@@ -153,8 +138,8 @@ func (s *Store) Answer(r *Request, state, approver string, now time.Time) error 
 	if err != nil {
 		return s.explain(err)
 	}
-	defer s.emptyLog()
-	return s.change(func(tx *sql.Tx) ([]Record, error) {
+	defer s.dialect.scrub(s.db)
+	return s.change(func(tx querier) ([]Record, error) {
 		changed, err := affected(tx.Exec(`UPDATE requests SET state = $1, approver = $2, expires = $3, body = $4
 			WHERE id = $5 AND state = $6 AND expires > $7`, state, approver, r.Expires.UnixMicro(), string(body), r.ID, Pending, now.UnixMicro()))
 		if err == nil && !changed {
@@ -186,7 +171,7 @@ func (s *Store) Withdraw(binding string) error {
 func (s *Store) remove(statement string, args ...any) error {
 	removed, err := affected(s.db.Exec(statement, args...))
 	if removed {
-		s.emptyLog()
+		s.dialect.scrub(s.db)
 	}
 	return s.explain(err)
 }

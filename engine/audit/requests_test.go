@@ -3,7 +3,10 @@ package audit
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -40,14 +43,19 @@ func TestRequestsAndApprovalsExpire(t *testing.T) {
 
 func TestAPromptIsKeptOnlyWhileItIsPending(t *testing.T) {
 	t.Parallel()
-	store := open(t, t.TempDir())
+	dir := t.TempDir()
+	store := open(t, dir)
 	for name, end := range map[string]func(*Request) error{
 		"answered":  func(r *Request) error { return store.Answer(r, Approved, "op", epoch.Add(30*time.Second)) },
 		"withdrawn": func(*Request) error { return store.Withdraw("withdrawn") },
 		"expired":   func(*Request) error { return store.Prune(epoch.Add(time.Minute), Retention{time.Hour, 1 << 30}) },
 	} {
 		must(t, end(file(t, store, name)))
-		for _, path := range []string{store.path, store.path + "-wal"} {
+		if kept, err := column(store.db.Query(`SELECT id FROM requests WHERE body LIKE '%hunter2%'`)); len(kept) > 0 || err != nil {
+			t.Errorf("the prompt that was %s is kept: %v", name, err)
+		}
+		files, _ := filepath.Glob(filepath.Join(dir, FileName+"*"))
+		for _, path := range files {
 			content, err := os.ReadFile(path)
 			if must(t, err); strings.Contains(string(content), "hunter2") {
 				t.Errorf("%s still holds the prompt that was %s", path, name)
@@ -81,5 +89,27 @@ func TestLocksExpireAndAreLiftedOneByOne(t *testing.T) {
 	left, err := store.Locks(later)
 	if must(t, err); len(lifted) != 1 || len(left) != 1 || left[0].ID != "c" || len(all(t, store)) != 4 {
 		t.Errorf("lifted %+v, left %+v", lifted, left)
+	}
+}
+
+func TestOfManyProcessesOneTakesAnApproval(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	stores := []*Store{open(t, dir), open(t, dir), open(t, dir)}
+	for range 20 {
+		must(t, stores[0].Answer(file(t, stores[1], "b"), Approved, "op", epoch))
+		var taken atomic.Int32
+		var racing sync.WaitGroup
+		for _, store := range stores {
+			racing.Go(func() {
+				request, err := store.Take("b", epoch)
+				if check(t, err); request != nil {
+					taken.Add(1)
+				}
+			})
+		}
+		if racing.Wait(); taken.Load() != 1 {
+			t.Fatalf("it was taken %d times", taken.Load())
+		}
 	}
 }

@@ -15,6 +15,9 @@ const (
 	pageBytes = 4 << 20
 )
 
+// scanners is how many pages are read at once.
+const scanners = 4
+
 const followEvery = 200 * time.Millisecond
 
 // span is the records after one number, up to and with another.
@@ -99,7 +102,7 @@ func (s *Store) page(ctx context.Context, m *matcher, within span, order string)
 	if !m.Until.IsZero() {
 		until = m.Until.UnixMicro()
 	}
-	rows, err := s.db.QueryContext(ctx, `SELECT seq, hash, body FROM records
+	rows, err := s.scans.QueryContext(ctx, `SELECT seq, hash, body FROM records
 		WHERE seq > $1 AND seq <= $2 AND time >= $3 AND time < $4 AND ($5 = '' OR kind = $5) AND kind <> $6 ORDER BY seq `+order,
 		within.after, within.through, since, until, m.Kind, m.Skip)
 	if err != nil {

@@ -1,8 +1,8 @@
 package audit
 
 import (
-	"database/sql"
 	"fmt"
+	"strings"
 )
 
 // migrations[n] takes the store from version n to n+1. Released steps never change. Times are microseconds since 1970.
@@ -69,30 +69,19 @@ var migrations = []string{
 }
 
 // migrate applies the steps that the store lacks, all or none.
-func migrate(db *sql.DB, steps []string) error {
+func (s *Store) migrate(steps []string) error {
 	// The usual case takes no write lock.
-	var version int
-	if err := db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil || version == len(steps) {
+	if version, err := s.dialect.version(s.db); err != nil || version == len(steps) {
 		return err
 	}
-	tx, err := db.Begin()
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // does nothing after Commit
-	if err := tx.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
-		return err
-	}
-	if version < 0 || version > len(steps) {
-		return fmt.Errorf("its format is version %d and this postern knows up to %d, so upgrade postern", version, len(steps))
-	}
-	for _, step := range steps[version:] {
-		if _, err := tx.Exec(step); err != nil {
+	return s.transact(func(tx querier) error {
+		version, err := s.dialect.version(tx)
+		if err != nil || version == len(steps) {
 			return err
 		}
-	}
-	if _, err := tx.Exec(fmt.Sprintf(`PRAGMA user_version = %d`, len(steps))); err != nil {
-		return err
-	}
-	return tx.Commit()
+		if version < 0 || version > len(steps) {
+			return fmt.Errorf("its format is version %d and this postern knows up to %d, so upgrade postern", version, len(steps))
+		}
+		return s.dialect.upgrade(tx, strings.Join(steps[version:], ";\n"), len(steps))
+	})
 }

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"crypto/rand"
-	"database/sql"
 )
 
 const secretBytes = 32
@@ -12,7 +11,7 @@ const secretBytes = 32
 func (s *Store) Secret(name string) (secret []byte, err error) {
 	fresh := make([]byte, secretBytes)
 	_, _ = rand.Read(fresh) // never fails
-	err = s.change(func(tx *sql.Tx) ([]Record, error) {
+	err = s.change(func(tx querier) ([]Record, error) {
 		if _, err := tx.Exec(`INSERT INTO secrets (name, value) VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, fresh); err != nil {
 			return nil, err
 		}

@@ -1,7 +1,8 @@
 // Package audit keeps what all postern processes share: the hash-chained trail, the requests that await approval,
-// and the locks. Every change to the last two is a record in the first.
+// the locks, and what the replicas of a gateway must know of each other. Every change to a request or a lock is a
+// record in the trail.
 //
-// What is particular to SQLite is in store.go and schema.go. The other files keep to SQL that PostgreSQL takes too.
+// What is particular to a database is in sqlite.go and postgres.go. The other files keep to SQL that both take.
 package audit
 
 import (
@@ -9,129 +10,122 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// FileName is the store's name in the state folder.
-const FileName = "audit.db"
+// dialect is all that differs between the databases.
+type dialect interface {
+	// connect returns the pool for the work of calls, and one for long reads, which must not hold that up.
+	connect() (calls, scans *sql.DB, err error)
+	// limit gives the context of a statement or a transaction.
+	limit() context.Context
+	// explain names the store, and adds the next step to its fault.
+	explain(err error) error
+	// transient reports whether a fault may pass if the work is tried again.
+	transient(err error) bool
 
-// lockWait bounds the wait for another process's write.
-const lockWait = 10 * time.Second
+	version(q querier) (int, error)
+	// upgrade applies the steps of a migration, which are written for SQLite, and notes the new version.
+	upgrade(tx querier, steps string, version int) error
 
-// Store is an open audit trail.
-type Store struct {
-	path string
-	db   *sql.DB
-
-	insert, newest, locks *sql.Stmt
-
-	mu      sync.Mutex // one write at a time, so that a pragma stays with its insert
-	syncing bool       // whether commits now wait for the disk
-	head    link       // the newest record that this process knows of
-	trimmed link       // the head's total, and the time, when retention was last looked at
+	// exclude keeps all other transactions and inserts of records waiting until this transaction ends.
+	exclude(tx querier) error
+	// insert adds all the rows if the newest record has the previous hash, or else none. Outside a transaction it
+	// may decline for reasons of its own.
+	insert(q querier, previous string, rows []row) (added bool, err error)
+	// sync returns when all that was committed before is on disk. One call runs at a time.
+	sync() error
+	// scrub removes the remains of deleted text, as far as it can.
+	scrub(db querier)
+	// release frees what connect took beside the pools.
+	release() error
 }
 
-// Open opens the store in the state folder, creating it if need be.
+// Store is an open audit trail. It is safe for concurrent use.
+type Store struct {
+	dialect     dialect
+	pool, scans *sql.DB
+	db          querier // on pool
+
+	appends  *group[*entry]
+	syncs    *group[struct{}]
+	lookUps  *group[*lockLookUp]
+	head     atomic.Pointer[link] // the newest record that this process knows of, which is only a good guess
+	pruneMu  sync.Mutex
+	lastLook link // the head's total, and the time, when retention was last looked at
+}
+
+// Open opens the PostgreSQL database at storeURL, or if that is empty the SQLite file in the state folder.
+// It makes or migrates the tables if need be.
 func Open(stateDir, storeURL string) (*Store, error) {
+	s := &Store{dialect: newSQLite(stateDir)}
+	var err error
 	if storeURL != "" {
-		return nil, errors.New("only the store in the state folder is supported; leave out --store")
-	}
-	s := &Store{path: filepath.Join(stateDir, FileName)}
-	if err := s.open(); err != nil {
-		if s.db != nil {
-			s.db.Close()
+		if s.dialect, err = newPostgres(storeURL); err != nil {
+			return nil, err
 		}
+	}
+	if s.pool, s.scans, err = s.dialect.connect(); err != nil {
 		return nil, s.explain(err)
 	}
-	return s, nil
-}
+	s.db = querier{on: s.pool, limit: s.dialect.limit}
+	s.appends = newGroup(s.appendAll)
+	s.syncs = newGroup(func([]struct{}) error { return s.dialect.sync() })
+	s.lookUps = newGroup(s.lookUpLocks)
 
-func (s *Store) open() error {
-	// SQLite gives its side files the mode of this one. An existing file is left
-	// unopened, because closing it would drop this process's locks on it.
-	file, err := os.OpenFile(s.path, os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
-	if err == nil {
-		file.Close()
-	} else if !errors.Is(err, os.ErrExist) {
-		return err
+	var head link
+	if err = s.migrate(migrations); err == nil {
+		head, err = readHead(s.db)
 	}
-	options := url.Values{
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(NORMAL)", "secure_delete(ON)"},
-		"_txlock": {"immediate"},
-	}
-	location := url.URL{Path: filepath.ToSlash(s.path), RawQuery: options.Encode()}
-	if s.db, err = sql.Open("sqlite", "file:"+location.String()); err != nil {
-		return err
-	}
-	s.db.SetMaxOpenConns(1)
-	if err := s.useWAL(); err != nil {
-		return err
-	}
-	if err := migrate(s.db, migrations); err != nil {
-		return err
-	}
-	for query, statement := range map[string]**sql.Stmt{insertRecord: &s.insert, selectNewest: &s.newest, selectLocks: &s.locks} {
-		if *statement, err = s.db.Prepare(query); err != nil {
-			return err
-		}
-	}
-	s.head, err = readHead(s.newest)
-	return err
-}
-
-// useWAL retries by hand: SQLite does not wait when two processes switch a new
-// file's journal mode at once.
-func (s *Store) useWAL() error {
-	for deadline := time.Now().Add(lockWait); ; time.Sleep(5 * time.Millisecond) {
-		_, err := s.db.Exec(`PRAGMA journal_mode = WAL`)
-		fault, ok := errors.AsType[*sqlite.Error](err)
-		if !ok || fault.Code()&0xff != sqlite3.SQLITE_BUSY || time.Now().After(deadline) {
-			return err
-		}
-	}
-}
-
-// waitForDisk sets whether commits do. The caller holds mu.
-func (s *Store) waitForDisk(durable bool) error {
-	if durable == s.syncing {
-		return nil
-	}
-	pragma := `PRAGMA synchronous = NORMAL`
-	if durable {
-		pragma = `PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`
-	}
-	_, err := s.db.Exec(pragma)
-	if err == nil {
-		s.syncing = durable
-	}
-	return err
-}
-
-// emptyLog clears the write-ahead log, where deleted text would otherwise stay until it is overwritten. Writers wait
-// meanwhile, so it gives up soon if another process is reading; the text is then no worse off than it was.
-func (s *Store) emptyLog() {
-	ctx := context.Background()
-	conn, err := s.db.Conn(ctx)
 	if err != nil {
-		return
+		s.Close()
+		return nil, s.explain(err)
 	}
-	defer conn.Close()
-	_, _ = conn.ExecContext(ctx, `PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)`)
-	_, _ = conn.ExecContext(ctx, fmt.Sprint(`PRAGMA busy_timeout = `, lockWait.Milliseconds()))
+	s.head.Store(&head)
+	return s, nil
 }
 
 // Close closes the store.
 func (s *Store) Close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return errors.Join(s.insert.Close(), s.newest.Close(), s.locks.Close(), s.db.Close())
+	return errors.Join(s.dialect.release(), s.scans.Close(), s.pool.Close())
+}
+
+// transact runs work while no other process can write a record or run a transaction, and commits it.
+func (s *Store) transact(work func(tx querier) error) error {
+	ctx := s.dialect.limit()
+	begun, err := s.pool.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer begun.Rollback() //nolint:errcheck // does nothing after Commit
+	tx := querier{on: begun, limit: func() context.Context { return ctx }, inTransaction: true}
+	if err := s.dialect.exclude(tx); err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		return err
+	}
+	return begun.Commit()
+}
+
+const (
+	// retryFor rides out a quick restart of the database, and yet refuses a call soon if it stays down.
+	retryFor   = 2 * time.Second
+	retryEvery = 100 * time.Millisecond
+)
+
+// retry repeats work that is safe to repeat while its fault may pass: at least once, however long the first try took.
+func (s *Store) retry(work func() error) error {
+	deadline := time.Now().Add(retryFor)
+	for pause := time.Duration(0); ; pause = retryEvery {
+		err := work()
+		if err == nil || !s.dialect.transient(err) || pause > 0 && time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(pause)
+	}
 }
 
 // explain adds the next step to a fault of the store. It passes nil and a refusal through.
@@ -139,8 +133,7 @@ func (s *Store) explain(err error) error {
 	if _, refused := errors.AsType[refusal](err); err == nil || refused {
 		return err
 	}
-	return fmt.Errorf("audit store %s: %w; check that its folder is writable and its disk has room, "+
-		"or set POSTERN_STATE_DIR to another folder", s.path, err)
+	return s.dialect.explain(err)
 }
 
 // refusal is an error in what was asked of the store, rather than in the store.

@@ -1,23 +1,60 @@
 package audit
 
 import (
+	"database/sql"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
 
+// postgresVariable holds the URL of the database on which TestRealPostgres runs this package's other tests.
+const postgresVariable = "AUDIT_TEST_POSTGRES"
+
+// open opens the store that a folder stands for: the file in it, or a schema of its own in PostgreSQL.
 func open(t testing.TB, dir string) *Store {
 	t.Helper()
-	store, err := Open(dir, "")
-	if err != nil {
-		t.Fatal(err)
-	}
+	return openURL(t, dir, schemaFor(t, os.Getenv(postgresVariable), dir))
+}
+
+func openURL(t testing.TB, dir, url string) *Store {
+	t.Helper()
+	store, err := Open(dir, url)
+	must(t, err)
 	t.Cleanup(func() { store.Close() })
 	return store
+}
+
+func schemaFor(t testing.TB, url, dir string) string {
+	t.Helper()
+	if url == "" {
+		return ""
+	}
+	schema := "s" + digest(dir)[:20]
+	runSQL(t, url, `SELECT pg_advisory_xact_lock(1); CREATE SCHEMA IF NOT EXISTS `+schema)
+	return url + "&search_path=" + schema
+}
+
+func runSQL(t testing.TB, url, script string) {
+	t.Helper()
+	db, err := sql.Open("pgx", url)
+	must(t, err)
+	defer db.Close()
+	_, err = db.Exec(script)
+	must(t, err)
+}
+
+func onlySQLite(t *testing.T) {
+	t.Helper()
+	if os.Getenv(postgresVariable) != "" {
+		t.Skip("this is about SQLite's files")
+	}
 }
 
 func all(t *testing.T, store *Store) (records []Record) {
@@ -57,6 +94,7 @@ func TestRecordsComeBackWholeAndPrivate(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
+	onlySQLite(t)
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		if info, err := os.Stat(filepath.Join(dir, FileName+suffix)); err != nil || info.Mode().Perm() != 0o600 {
 			t.Errorf("%s%s: %v, %v; want mode 0600", FileName, suffix, info, err)
@@ -64,30 +102,143 @@ func TestRecordsComeBackWholeAndPrivate(t *testing.T) {
 	}
 }
 
-func TestOnlyDurableRecordsWaitForTheDisk(t *testing.T) {
-	const normal, full = 1, 2
-	store := open(t, t.TempDir())
+// watched is a dialect that calls back before each sync and each insert.
+type watched struct {
+	dialect
+	onSync   func() error
+	onInsert func(rows []row)
+}
+
+func (w watched) sync() error { return errors.Join(w.onSync(), w.dialect.sync()) }
+
+func (w watched) insert(q querier, previous string, rows []row) (bool, error) {
+	w.onInsert(rows)
+	return w.dialect.insert(q, previous, rows)
+}
+
+func TestOnlyDurableRecordsWaitForTheDiskAndAfterTheirCommit(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	store, other := open(t, dir), open(t, dir)
+	var synced []int
+	var fault error
+	store.dialect = watched{store.dialect, func() error {
+		synced = append(synced, len(all(t, other)))
+		return fault
+	}, func([]row) {}}
 	for _, durable := range []bool{false, true, true, false} {
-		if err := store.Append(Record{}, durable); err != nil {
-			t.Fatal(err)
+		must(t, store.Append(Record{}, durable))
+	}
+	must(t, store.Lock(Lock{ID: "a"}, epoch))
+	if !slices.Equal(synced, []int{2, 3, 5}) {
+		t.Errorf("synced with %v records committed", synced)
+	}
+	if fault = errors.New("bad disk"); !errors.Is(store.Append(Record{}, true), fault) {
+		t.Error("a record that did not reach the disk was acknowledged")
+	}
+}
+
+func TestTheLogThatIsSyncedIsTheOneThatIsWritten(t *testing.T) {
+	t.Parallel()
+	onlySQLite(t)
+	elsewhere, dir := t.TempDir(), t.TempDir()
+	must(t, open(t, elsewhere).Close())
+	must(t, os.Symlink(filepath.Join(elsewhere, FileName), filepath.Join(dir, FileName)))
+	store := open(t, dir)
+	must(t, open(t, dir).Close())
+	must(t, store.Answer(file(t, store, "b"), Approved, "op", epoch)) // which empties the log
+	must(t, store.Append(Record{Summary: "the last one"}, true))
+	if log, err := io.ReadAll(store.dialect.(*sqliteFile).log); !strings.Contains(string(log), "the last one") {
+		t.Errorf("the record is not in the file that was synced: %v", err)
+	}
+}
+
+func TestCallersWhoWaitShareACommit(t *testing.T) {
+	t.Parallel()
+	const waiting = 50
+	store := open(t, t.TempDir())
+	var callers sync.WaitGroup
+	var sizes []int
+	store.dialect = watched{store.dialect, func() error { return nil }, func(rows []row) {
+		if sizes = append(sizes, len(rows)); len(sizes) > 1 {
+			return
 		}
-		var got int
-		if err := store.db.QueryRow(`PRAGMA synchronous`).Scan(&got); err != nil {
-			t.Fatal(err)
+		for range waiting {
+			callers.Go(func() { check(t, store.Append(Record{}, true)) })
 		}
-		if want := map[bool]int{false: normal, true: full}[durable]; got != want {
-			t.Errorf("durable %v: synchronous = %d, want %d", durable, got, want)
+		for queued := 0; queued < waiting; time.Sleep(time.Millisecond) {
+			store.appends.mu.Lock()
+			if store.appends.next != nil {
+				queued = len(store.appends.next.items)
+			}
+			store.appends.mu.Unlock()
 		}
+	}}
+	must(t, store.Append(Record{}, true))
+	callers.Wait()
+	verified, err := store.Verify(t.Context(), Head{})
+	if must(t, err); verified.Records != 1+waiting || !slices.Equal(slices.Compact(sizes), []int{1, waiting}) {
+		t.Errorf("%d records came in commits of %v", verified.Records, sizes)
+	}
+}
+
+func TestAnyTextAndAnyNumberCanBeStored(t *testing.T) {
+	t.Parallel()
+	const odd, shown = "a\x00b\xff'\\語", "a\x00b\uFFFD'\\語"
+	store, late := open(t, t.TempDir()), time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+	must(t, store.Append(Record{Time: late, Caller: odd, Decision: &Decision{Arguments: []byte("\"\xff\"")}}, true))
+	must(t, store.Lock(Lock{ID: "a", Reason: odd}, late))
+	id, err := store.File(Request{ID: "r", Binding: "b", Caller: odd, Prompt: odd, Asked: late, Lifetime: time.Minute})
+	must(t, err)
+	request, err := store.Pending(id, late)
+	must(t, err)
+	must(t, store.Answer(request, Approved, odd, late))
+	if _, err := store.Pending(odd, late); err == nil || !strings.Contains(err.Error(), "no request") {
+		t.Errorf("got %v", err)
+	}
+	_, err = store.Verify(t.Context(), Head{})
+	must(t, err)
+	locks, err := store.Locks(late)
+	must(t, err)
+	found := numbers(t, store, Filter{Since: late, Caller: "a\x00b", Kind: KindDecision}, 0)
+	if all(t, store)[0].Caller != shown || request.Caller != shown || locks[0].Reason != shown || len(found) != 1 {
+		t.Errorf("got %+v, %+v, %v", request, locks, found)
+	}
+}
+
+func TestAURLsPasswordIsNeverShown(t *testing.T) {
+	t.Parallel()
+	for _, url := range []string{
+		"postgres://ann:hunter2@127.0.0.1:port/db", "postgres://ann:hunter2", "postgres://ann:x@hunter2@127.0.0.1/db",
+		"postgres://ann:1/hunter2@127.0.0.1/db", "postgres://ann:1?hunter2=@127.0.0.1/db", "postgres://ann:%hunter2@127.0.0.1/db",
+		"postgres://127.0.0.1/db?password=hunter2&sslmode=odd", "mysql://ann:hunter2@127.0.0.1/db", "host=127.0.0.1 password=hunter2",
+		"postgres://ann:hunter2@127.0.0.1/db?sslmode=verify-full&sslrootcert=/missing",
+	} {
+		if _, err := newPostgres(url); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: %v", url, err)
+		}
+	}
+	p, err := newPostgres("postgresql://ann:hunter2%40@127.0.0.1:7/db?password=hunter2\n")
+	must(t, err)
+	if got := p.explain(io.EOF).Error(); !strings.HasPrefix(got, "audit store postgres://ann@127.0.0.1:7/db: EOF; check that PostgreSQL is running") {
+		t.Error(got)
 	}
 }
 
 func TestNewerFormatIsRefused(t *testing.T) {
-	dir := t.TempDir()
-	if _, err := open(t, dir).db.Exec(`PRAGMA user_version = 99`); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := Open(dir, ""); err == nil || !strings.Contains(err.Error(), "upgrade postern") {
+	t.Parallel()
+	store := open(t, t.TempDir())
+	must(t, store.migrate(append(slices.Clone(migrations), `CREATE TABLE later (id TEXT)`)))
+	if err := store.migrate(migrations); err == nil || !strings.Contains(err.Error(), "upgrade postern") {
 		t.Errorf("got %v, want advice to upgrade", err)
+	}
+}
+
+// check is must for other goroutines than the test's.
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Error(err)
 	}
 }
 
@@ -101,6 +252,7 @@ func must(t testing.TB, err error) {
 // fixture copies the store that version 1 wrote. Never write that file anew: later versions must open it as it is.
 func fixture(t *testing.T) *Store {
 	t.Helper()
+	onlySQLite(t)
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
 	return open(t, dir)
@@ -133,12 +285,12 @@ func TestAVersionOneStoreOpens(t *testing.T) { checkFixture(t, fixture(t)) }
 func TestMigrationsApplyOnceAndAllOrNone(t *testing.T) {
 	store := fixture(t)
 	next := append(slices.Clone(migrations), `ALTER TABLE records ADD COLUMN note TEXT`)
-	if err := migrate(store.db, append(slices.Clone(next), `ALTER TABLE missing ADD COLUMN note TEXT`)); err == nil {
+	if err := store.migrate(append(slices.Clone(next), `ALTER TABLE missing ADD COLUMN note TEXT`)); err == nil {
 		t.Fatal("a broken step passed")
 	}
 	// Adding the column would fail if the broken run had left it, or if a step ran twice.
-	must(t, migrate(store.db, next))
-	must(t, migrate(store.db, next))
+	must(t, store.migrate(next))
+	must(t, store.migrate(next))
 	_, err := store.db.Exec(`SELECT note FROM records`)
 	must(t, err)
 	checkFixture(t, store)

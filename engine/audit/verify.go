@@ -32,7 +32,7 @@ func ParseHead(text string) (Head, error) {
 
 // Head returns the newest record's, or the zero value if there is none.
 func (s *Store) Head() (Head, error) {
-	head, err := readHead(s.newest)
+	head, err := readHead(s.db)
 	return Head{head.seq, head.hash}, s.explain(err)
 }
 
@@ -54,19 +54,19 @@ type Verified struct {
 // If it does not, the error is a *Broken.
 func (s *Store) Verify(ctx context.Context, saved Head) (Verified, error) {
 	// One query is one snapshot, whatever is appended or pruned meanwhile.
-	rows, err := s.db.QueryContext(ctx, `SELECT seq, time, total, kind, hash, body FROM records ORDER BY seq`)
+	rows, err := s.scans.QueryContext(ctx, `SELECT seq, time, total, kind, hash, body FROM records ORDER BY seq`)
 	if err != nil {
 		return Verified{}, s.explain(err)
 	}
 	defer rows.Close()
 	v := verifier{saved: saved}
-	var row link
+	var next link
 	var body sql.RawBytes
 	for rows.Next() {
-		if err := rows.Scan(&row.seq, &row.time, &row.total, &row.kind, &row.hash, &body); err != nil {
+		if err := rows.Scan(&next.seq, &next.time, &next.total, &next.kind, &next.hash, &body); err != nil {
 			return Verified{}, s.explain(err)
 		}
-		if err := v.add(row, body); err != nil {
+		if err := v.add(next, body); err != nil {
 			return Verified{}, err
 		}
 	}
@@ -88,23 +88,23 @@ func altered(seq int64) error {
 	return broken("record %d does not match its hash: it was edited or moved, or the one before it was replaced", seq)
 }
 
-func (v *verifier) add(row link, body []byte) error {
+func (v *verifier) add(next link, body []byte) error {
 	switch {
 	case v.first == link{}:
-		v.first, v.firstBody = row, bytes.Clone(body)
-	case row.seq != v.last.seq+1:
-		return broken("the records between %d and %d are missing", v.last.seq, row.seq)
-	case row.hash != row.digest(v.last.hash, body):
-		return altered(row.seq)
+		v.first, v.firstBody = next, bytes.Clone(body)
+	case next.seq != v.last.seq+1:
+		return broken("the records between %d and %d are missing", v.last.seq, next.seq)
+	case next.hash != (row{next, body}).digest(v.last.hash):
+		return altered(next.seq)
 	}
-	if row.kind == KindCheckpoint {
+	if next.kind == KindCheckpoint {
 		var record Record
 		if json.Unmarshal(body, &record) != nil || record.Checkpoint == nil {
-			return altered(row.seq)
+			return altered(next.seq)
 		}
 		v.checkpoint = *record.Checkpoint
 	}
-	v.last, v.sawSaved = row, v.sawSaved || v.isSaved(row.seq, row.hash)
+	v.last, v.sawSaved = next, v.sawSaved || v.isSaved(next.seq, next.hash)
 	return nil
 }
 
@@ -118,7 +118,7 @@ func (v *verifier) finish() error {
 	case v.first == link{}:
 	case v.first.seq != pruned+1:
 		return broken("the trail starts at record %d, but should start at %d: no checkpoint accounts for the difference", v.first.seq, pruned+1)
-	case v.first.hash != v.first.digest(v.checkpoint.Hash, v.firstBody):
+	case v.first.hash != (row{v.first, v.firstBody}).digest(v.checkpoint.Hash):
 		return altered(v.first.seq)
 	}
 	switch {
