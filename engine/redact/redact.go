@@ -1,8 +1,9 @@
 // Package redact masks secrets in text: private keys, known token formats,
-// passwords in URLs, secret-named settings, and values that postern resolved.
+// password hashes, passwords in URLs, secret-named settings, and values that
+// postern resolved.
 //
 // One pass looks for short keywords (scan.go), and only around those does a
-// finder look closely (keys.go, settings.go, clients.go, tokens.go).
+// finder look closely (keys.go, settings.go, clients.go, hashes.go, tokens.go).
 package redact
 
 import (

@@ -59,6 +59,13 @@ func samples() []string {
 		`{"auths":{"r":{"auth": "«dXNlcjpwYXNzd29yZA==»"}}} _auth=«dXNlcjpwYXNzd29yZA==» auth: required`,
 		"postgres://app:«Ab3/x+Y/z=»@db/app http://host:8080/users/a@b\n<password>«two words»</password>\n",
 		"Private-Lines: 2\n«" + noise(64) + "»\n«" + noise(32) + "»\n",
+		"root:$6$«rounds=5000$" + noise(16) + "$" + noise(86) + "»:19000:0:::\nann:!$y$«j9T$" + noise(22) + "$" + noise(43) + "»:1\nbin:*:1\n",
+		"a:$1$«salt$" + noise(22) + "»\nb:$apr1$«" + noise(8) + "$" + noise(21) + ".»\nc:$5$«s$" + noise(43) + "»\nd:{SHA}«" + noise(27) + "=»\n",
+		"1,$2b$«12$" + noise(53) + "»,ann\n- users=me:$$2y$$«05$$" + noise(53) + "»\nusermod -p \\$6\\$«s\\$" + noise(86) + "» me\n",
+		`{"h":"$argon2id$«v=19$m=65536,t=3,p=4$` + noise(22) + "$" + noise(43) + `»\nnext"} $P$«` + noise(31) + "»\n",
+		"pbkdf2_sha256$«600000$" + noise(22) + "$" + noise(43) + "=» {SSHA}«" + noise(32) + "»\n",
+		"app\tSCRAM-SHA-256$«4096:" + noise(22) + "==$" + noise(43) + "=:" + noise(43) + "=»\nold\tmd5«" + strings.Repeat("a1", 16) + "»\n",
+		"| root | *«" + strings.Repeat("A1", 20) + "» |\nUSING '*«" + strings.Repeat("0F", 20) + "»'\n0x24412430«" + strings.Repeat("3A", 65) + "»\n",
 		"before\n" + key + "after\n",
 		secretLines(string(pem.EncodeToMemory(openssh))),
 		strings.ReplaceAll(key, "\n", "\r\n"),
@@ -70,6 +77,8 @@ func samples() []string {
 		strings.Join(keyLines[3:], ""),
 
 		fmt.Sprintf("%x  file\ncommit %.20[1]x\nid 123e4567-e89b-12d3-a456-426614174000\n", sha256.Sum256(nil)),
+		fmt.Sprintf("%.20x *file\n* %.20[1]x\n*%.20[1]x\n*%[1]X\n2*%.20[1]X\nmd5:%.16[1]x md5sum=%.16[1]x md5%[1]x\n", sha256.Sum256(nil)),
+		"awk '{print $1$2$5$6}' $1$dir/a/long/path/to/some/file/somewhere $y$x\nhost all all ::1 scram-sha-256 # and md5 for the rest of them\n",
 		string(ssh.MarshalAuthorizedKey(sshPublic)) + block("CERTIFICATE") + block("PUBLIC KEY"),
 		strings.SplitAfterN(block("CERTIFICATE"), "\n", 2)[1],
 		"a.pem:-----BEGIN PRIVATE KEY-----\nb.pem:-----BEGIN PRIVATE KEY-----\ndone\n",
@@ -186,4 +195,12 @@ func FuzzWriter(f *testing.F) {
 			t.Errorf("%q became %q with %d masks", text, got.String(), w.Masks())
 		}
 	})
+}
+
+func BenchmarkLog(b *testing.B) {
+	text := strings.Repeat("2027-01-02T11:30:06Z web-1 app[854]: GET /orders/42 200 12ms accept=*/* total=$15.20 commit=9fceb02d0ae598e95dc9\n", 5000)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		String(text)
+	}
 }

@@ -45,7 +45,7 @@ func slot(gram uint32) uint32 { return gram * 0x9e3779b1 >> 17 }
 
 var keywords = sync.OnceValue(func() *keywordIndex {
 	index := &keywordIndex{byGram: map[uint32][]keyword{}}
-	for _, k := range slices.Concat(keyKeywords(), settingKeywords(), clientKeywords(), tokenKeywords()) {
+	for _, k := range slices.Concat(keyKeywords(), settingKeywords(), clientKeywords(), hashKeywords(), tokenKeywords()) {
 		g := gram(gram(gram(0, k.text[0]), k.text[1]), k.text[2])
 		index.maybe[slot(g)], index.byGram[g] = true, append(index.byGram[g], k)
 	}
@@ -65,6 +65,7 @@ func find(text []byte, fresh bool) (spans []span, open int) {
 			s.try(index.byGram[g], i-2)
 		}
 	}
+	s.findMySQLHashes()
 	s.findKnown()
 	// The last word may turn out to hold a keyword.
 	s.hold(s.back(len(text), isTokenByte))

@@ -62,7 +62,7 @@ func tokenKeywords() (list []keyword) {
 func (s *scan) findToken(f *format, at, keywordLength int) {
 	// A short keyword is a token's prefix. Inside a word, it is chance.
 	const distinctive = 7
-	if keywordLength < distinctive && isAlnum(s.at(at-1)) && isAlnum(s.text[at]) && s.at(at-2) != '\\' {
+	if keywordLength < distinctive && isAlnum(s.text[at]) && s.followsWord(at) {
 		return
 	}
 	if at >= s.token.end {
