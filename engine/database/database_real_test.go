@@ -44,7 +44,8 @@ func TestRealDatabases(t *testing.T) {
 	}
 	for name, test := range map[string]func(*testing.T, *testagent.Agent){
 		"logins": f.everyLoginWorks, "time limit": f.queriesHaveATimeLimit, "second wall": f.secondWallHoldsAlone,
-		"lossy dump": f.aDumpThatWouldLoseTextIsRefused,
+		"lossy dump": f.aDumpThatWouldLoseTextIsRefused, "awkward values": f.awkwardValuesComeBackExactly,
+		"awkward statements": sqliteGetsItsStatementWhole,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -228,8 +229,9 @@ func (f *fleet) queriesHaveATimeLimit(t *testing.T, agent *testagent.Agent) {
 		"postgres-quick": "statement timeout", "mariadb-quick": "max_statement_time", "sqlite-quick": "time limit of 1 s",
 	} {
 		_, wait := agent.Begin("db", args{"database": name, "sql": endless})
-		if processes := f.Root(t, "sleep 0.6; ps -eo args ww"); strings.Contains(processes, "s3cr3t") {
-			t.Errorf("the password is in the process list:\n%s", processes)
+		if processes := f.Root(t, "sleep 0.6; ps -eo args ww"); strings.Contains(processes, "s3cr3t") ||
+			strings.Contains(processes, "numbers d") {
+			t.Errorf("the password or the statement is in the process list:\n%s", processes)
 		}
 		text := wait().Text
 		if wantText(t, text, message); strings.HasPrefix(text, "exit=0") {
@@ -275,6 +277,10 @@ func (f *fleet) secondWallHoldsAlone(t *testing.T, agent *testagent.Agent) {
 			"SELECT writefile('/tmp/breach', 'x')":         "safe mode",
 			"SELECT readfile('/etc/hosts')":                "safe mode",
 			"SELECT 1\n.shell touch /tmp/breach":           "syntax error",
+			"SELECT 1\ngo\n.shell touch /tmp/breach":       "syntax error",
+			"SELECT 1 --\n /\n.shell touch /tmp/breach":    "syntax error",
+			"-- SELECT\n.shell touch /tmp/breach":          "not-a-query",
+			"SELECT 1;\n.shell touch /tmp/breach":          "not-a-query",
 			"SELECT 1; PRAGMA query_only = OFF":            "not-a-query",
 			"VACUUM INTO '/tmp/breach'":                    "not-a-query",
 			"SELECT data FROM 'fsdir' WHERE path = '/tmp'": "not-a-query",

@@ -27,7 +27,7 @@ var fences = sync.OnceValue(func() map[string]fenceRules {
 		// The shell runs every statement that it is given, and a parameter's name may hold a quote.
 		"sqlite": {
 			inert:  regexp.MustCompile("(?s)'[^']*'|\"[^\"]*\"|`[^`]*`|\\[[^\\]]*\\]|--[^\\n]*|/\\*.*?(\\*/|$)"),
-			shape:  regexp.MustCompile(`(?i)^\s*(select|with|values|explain|pragma)\b([^;$@:#]|\w\$)*[;\s]*$`),
+			shape:  regexp.MustCompile(`(?i)^\s*(select|with|values|explain|pragma)\b([^;$@:#'"\x60[]|\w\$)*[;\s]*$`),
 			barred: regexp.MustCompile(`(?i)\b(fsdir|zipfile)\b`),
 		},
 	}
@@ -38,6 +38,9 @@ func fence(language, sql string) error {
 	rules, needed := fences()[language]
 	if !needed {
 		return nil
+	}
+	if strings.Contains(sql, "\x00") {
+		return errors.New("nothing ran, because the statement has a NUL in it; write that as char(0)")
 	}
 	if found := rules.barred.FindString(sql); found != "" {
 		return fmt.Errorf("nothing ran, because %.60q can reach files or programs; if it is only text to look for, split the string",

@@ -93,6 +93,7 @@ func startFleet(t *testing.T) *fleet {
 			"sqlite-owner": {server: "narrow", engine: "sqlite", runAs: "tester", path: "/home/tester/the shop.db"}
 			"mariadb-busybox": {server: "small", engine: "mariadb", envFile: "app.env"}
 			"sqlite-busybox": {server: "small", engine: "sqlite", path: "the shop.db"}
+			"sqlite-awkward": {server: "box", engine: "sqlite", path: "awkward.db"}
 			"sqlite-nul": {server: "box", engine: "sqlite", path: "nul.db"}
 			"postgres-quick": {server: "box", engine: "postgres", port: %[3]d, database: "shop", user: "app", password: file: %[5]q, querySeconds: 1}
 			"mariadb-quick": {server: "box", engine: "mysql", port: %[4]d, database: "shop", user: "app", password: file: %[5]q, querySeconds: 1}

@@ -53,6 +53,11 @@ func (p *page) take(record []byte, whole bool) {
 		p.err = errUnreadable
 		return
 	}
+	p.add(cells)
+}
+
+// add keeps a row if there is room for it, or if it is the first.
+func (p *page) add(cells row) {
 	size := p.size + p.measure(cells)
 	if p.full = size > p.room(); !p.full || len(p.rows) == 0 {
 		p.rows, p.size = append(p.rows, cells), size

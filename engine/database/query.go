@@ -18,7 +18,6 @@ import (
 )
 
 const (
-	// longestSQL is below the 128 KiB that Linux allows the argument in which SQLite gets it.
 	longestSQL = 100 << 10
 	// grace lets the database's own time limit speak first, after a slow connection.
 	grace = 10 * time.Second
@@ -116,16 +115,19 @@ func (q *query) script() string {
 	script := hostScript("page") + assign("d_mark", q.mark, "d_seconds", strconv.Itoa(q.QuerySeconds),
 		"d_skip", number(q.skip), "d_last", number(q.skip+q.pageRows()), "d_most", number(q.tooMany()))
 	if q.dialect.name == "sqlite" {
-		script += assign("d_sql", q.sql, "d_exact", strings.ReplaceAll(q.dialect.sqlText("exact"), "{mark}", q.mark))
+		script += assign("d_exact", strings.ReplaceAll(q.dialect.sqlText("exact"), "{mark}", q.mark))
 	}
 	return script + "d_query"
 }
 
-// input is the client's standard input.
-func (q *query) input() string {
+// input carries the statement, which an argument would show in the host's process list. Rows past most are not needed.
+func (q *query) input(most int64) string {
+	if q.dialect.name == "sqlite" {
+		return forSQLiteShell(q.sql)
+	}
 	return strings.NewReplacer(
 		"{hex}", hex.EncodeToString([]byte(q.sql)), "{mark}", q.mark, "{seconds}", strconv.Itoa(q.QuerySeconds),
-		"{most}", number(q.tooMany()), "{skip}", number(q.skip), "{page}", number(q.pageRows()), "{rest}", number(q.tooMany()-q.skip-q.pageRows()),
+		"{most}", number(most), "{skip}", number(q.skip), "{page}", number(q.pageRows()), "{rest}", number(q.tooMany()-q.skip-q.pageRows()),
 	).Replace(q.dialect.sqlText("query"))
 }
 
@@ -133,22 +135,38 @@ func (q *query) perform(ctx context.Context, visit *engine.Visit) result.Answer 
 	if err := fence(q.dialect.name, q.sql); err != nil {
 		return failure(visit, "not-a-query", err)
 	}
-	fed, err := q.feed(ctx, visit, q.input())
-	if err != nil {
-		return failure(visit, "password", err)
-	}
 	p := &page{query: q}
-	records := &frames{mark: q.mark, take: p.take}
-	answer := fed.Run(ctx, nil, records, visit.Stderr)
+	input := q.input(q.tooMany())
+	if q.dialect.name == "mysql" {
+		input = asXML + input
+	}
+	answer, total := q.run(ctx, visit, input, p.take)
+	if doubtful := p.doubtful(); answer.Status == result.OK && doubtful > 0 {
+		again := &recheck{page: p}
+		if answer, _ = q.run(ctx, visit, asTabs+q.input(q.skip+int64(len(p.rows))), again.take); answer.Status == result.OK {
+			again.finish(doubtful, &answer)
+		}
+	}
 	if answer.Status != result.OK {
 		return answer
 	}
-	total, err := records.total()
-	if err == nil {
-		err = p.show(visit.Stdout, total, &answer)
-	}
-	if err != nil {
+	if err := p.show(visit.Stdout, total, &answer); err != nil {
 		return failure(visit, "rows", err)
 	}
 	return answer
+}
+
+// run passes each record to take, and returns how many rows the host counted.
+func (q *query) run(ctx context.Context, visit *engine.Visit, input string, take func([]byte, bool)) (result.Answer, int64) {
+	fed, err := q.feed(ctx, visit, input)
+	if err != nil {
+		return failure(visit, "password", err), 0
+	}
+	records := &frames{mark: q.mark, take: take}
+	answer := fed.Run(ctx, nil, records, visit.Stderr)
+	total, err := records.total()
+	if answer.Status == result.OK && err != nil {
+		return failure(visit, "rows", err), 0
+	}
+	return answer, total
 }

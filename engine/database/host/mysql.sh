@@ -10,17 +10,30 @@ d_client() {
 		${d_socket:+"--socket=$d_socket"} ${d_user:+"--user=$d_user"} ${d_name:+"$d_name"}
 }
 
-# Only XML tells NULL from 'NULL'. A new connection would not be read-only.
+# A new connection would not be read-only.
 d_ask() {
-	d_client "$d_program" --batch --xml --quick --binary-mode --binary-as-hex --skip-reconnect --local-infile=0 \
+	d_client "$d_program" --batch "$@" --quick --binary-mode --binary-as-hex --skip-reconnect --local-infile=0 \
 		--skip-html --skip-safe-updates --skip-line-numbers \
 		--init-command='SET SESSION TRANSACTION READ ONLY' --connect-timeout=10 --max-allowed-packet=1G
 }
 
-# A value's own < and > are escaped, so none of its lines can pass for a tag.
+# recheck.go says why there are two forms. As tabs, a row is one line, the last line
+# is d_report's, and "verbose" in an option file puts the statements first.
+# In XML a value's < and > are escaped, so it cannot pass for a tag.
 d_query() {
+	read -r d_form
 	d_find mariadb mysql
-	d_report d_ask | d_page '
+	if [ "$d_form" = tabs ]; then
+		d_report d_ask --skip-xml --skip-table --skip-vertical --skip-raw --skip-column-names \
+			--skip-show-warnings --skip-column-type-info | d_page '
+			NR == 2 && line ~ /^-+$/ && /^SET SESSION group_concat/ { echoing = 1 }
+			echoing && /^EXECUTE postern/ { executing = 1 }
+			echoing && executing && /^-+$/ { echoing = 0; echoed = NR + 2 }
+			NR > 1 && NR > echoed && !echoing { if (wanted()) print "\t" line; endRow() }
+			{ line = $0 }'
+		return
+	fi
+	d_report d_ask --xml | d_page '
 		$0 == "  </row>" { endRow(); next }
 		/^\t<field / || inField { inField = !/(<\/field|\/)>$/; if (wanted()) print }'
 }

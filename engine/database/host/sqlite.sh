@@ -6,9 +6,9 @@ d_client() {
 	d_run $d_limit sqlite3 -readonly -safe -batch -bail -init /dev/null -cmd '.timeout 5000' "$p_path" "$@"
 }
 
-# d_rows SETUP QUERY
+# d_rows SETUP QUERY. The shell's printf puts no statement in the process list.
 d_rows() {
-	d_client '.mode quote' '.headers on' '.explain off' "$1" 'PRAGMA query_only = ON' "$2"
+	printf '%s PRAGMA query_only = ON; %s;\n' "$1" "$2" | d_client -cmd '.mode quote' -cmd '.headers on' -cmd '.explain off'
 }
 
 # A view turns a UNION's integers into reals if its first part has reals, so
@@ -22,13 +22,13 @@ d_needs_view() {
 d_ask() {
 	d_limit=
 	[ -n "$d_as" ] || ! command -v timeout >/dev/null || d_limit="timeout $d_seconds"
-	# An argument goes to SQLite whole, unless it starts with a dot or a dash.
+	d_sql=$(cat)
 	# What cannot be a view, such as a pragma or a mistake, runs as it is.
-	d_view="CREATE TEMP VIEW \"$d_mark\" AS $d_sql"
-	if d_exact=$(d_client "$d_view" "$d_exact" 2>/dev/null) && d_needs_view; then
+	d_view="CREATE TEMP VIEW \"$d_mark\" AS $d_sql;"
+	if d_exact=$(printf '%s\n' "$d_view" "$d_exact;" | d_client 2>/dev/null) && d_needs_view; then
 		d_rows "$d_view" "$d_exact"
 	else
-		d_rows '' " $d_sql"
+		d_rows '' "$d_sql"
 	fi
 	d_status=$?
 	case $d_status in 124 | 143) printf 'the query ran past its time limit of %s s\n' "$d_seconds" >&2 ;; esac

@@ -8,7 +8,9 @@
 \pset null '-{mark}'
 BEGIN READ ONLY;
 SET LOCAL statement_timeout = '{seconds}s';
-SET LOCAL client_encoding = 'UTF8';
+-- In UTF8, psql drops characters such as U+FFFE. SQL_ASCII passes the server's bytes as they are.
+SELECT CASE WHEN getdatabaseencoding() IN ('UTF8', 'SQL_ASCII') THEN 'SQL_ASCII' ELSE 'UTF8' END AS unchanged \gset
+SET LOCAL client_encoding = :'unchanged';
 SET LOCAL cursor_tuple_fraction = 1;
 DO $$
 DECLARE

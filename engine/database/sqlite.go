@@ -1,0 +1,36 @@
+package database
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// endsStatement finds the lines that the sqlite3 shell might take for a semicolon.
+var endsStatement = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\n([ \t\v\f\r]*(?:/|go\b))`) })
+
+// forSQLiteShell writes a statement that passed the fence so that the shell, which reads its input by lines, hands it
+// to SQLite whole. The shell looks for its own commands only between statements, so the text starts with its first
+// word, ends with its last, and has no line that ends it early.
+func forSQLiteShell(sql string) string {
+	var text strings.Builder
+	from, end := 0, 0
+	add := func(part string, counts bool) {
+		if counts || end > 0 {
+			text.WriteString(part)
+		}
+		if counts {
+			end = text.Len()
+		}
+	}
+	for _, inert := range append(fences()["sqlite"].inert.FindAllStringIndex(sql, -1), []int{len(sql), len(sql)}) {
+		plain, enclosed := endsStatement().ReplaceAllString(sql[from:inert[0]], "\n/**/$1"), sql[inert[0]:inert[1]]
+		words := strings.TrimRight(plain, "; \t\n\f\r")
+		add(words, words != "")
+		add(plain[len(words):], false)
+		add(enclosed, enclosed != "" && enclosed[0] != '-' && enclosed[0] != '/')
+		from = inert[1]
+	}
+	// The shell drops one carriage return from the end of a line, even inside a string.
+	return strings.ReplaceAll(strings.TrimLeft(text.String()[:end], " \t\n\f\r"), "\r\n", "\r\r\n")
+}
