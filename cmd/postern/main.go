@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"postern/engine/server"
+	"postern/engine/version"
 )
 
 // globals holds the flags that every subcommand takes.
@@ -57,7 +57,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "postern",
 		Short:         "Let AI agents operate a fleet over SSH, under your policy",
-		Version:       server.Version(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -71,9 +71,11 @@ func rootCommand() *cobra.Command {
 		}
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	addGroup(root, "Set up", demoCommand(), initCommand(g), importCommand(g), vetCommand(g), doctorCommand(g), serveCommand(g))
+	addGroup(root, "Set up", demoCommand(), initCommand(g), importCommand(g), vetCommand(g), schemaCommand(), doctorCommand(g), serveCommand(g))
 	addGroup(root, "Work on servers, with the tools that agents get", toolCommands(g)...)
 	addGroup(root, "Keep control", checkCommand(g), policyCommand(g), approveCommand(), lockCommand(g), unlockCommand(), auditCommand())
+	root.AddCommand(versionCommand())
+	root.SetVersionTemplate(versionLine())
 	tidyHelp(root)
 	return root
 }

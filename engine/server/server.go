@@ -13,6 +13,7 @@ import (
 	"postern/engine"
 	"postern/engine/result"
 	"postern/engine/tools"
+	"postern/engine/version"
 )
 
 // maxCalls bounds the calls in progress, since the SDK does not.
@@ -20,7 +21,7 @@ const maxCalls = 256
 
 // New returns an MCP server for the given tools.
 func New(e *engine.Engine, offered []tools.Tool, log *slog.Logger) *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "postern", Version: Version()}, &mcp.ServerOptions{
+	server := mcp.NewServer(&mcp.Implementation{Name: "postern", Version: version.String()}, &mcp.ServerOptions{
 		Instructions: tools.Instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
@@ -34,14 +35,6 @@ func New(e *engine.Engine, offered []tools.Tool, log *slog.Logger) *mcp.Server {
 		}, handler{engine: e, tool: tool, log: log, calls: calls, rounds: open}.handle)
 	}
 	return server
-}
-
-// Version is the module's version, as the Go tool recorded it.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 type handler struct {
