@@ -201,7 +201,7 @@ func (h *hearing) rule(raised []objections) (ruling *Ruling, withheld bool, err 
 	input := object(
 		has("servers", ast.ArrayTerm(tallies...)), number("batch", h.call.Batch), texts("approve_at_terminal", h.gate.registry.ApproveAtTerminal),
 	)
-	answer, err := h.ask(h.gate.rules.ruling, input)
+	answer, err := h.recall(h.gate.rules.ruling, input)
 	if err != nil {
 		return nil, false, err
 	}

@@ -117,7 +117,7 @@ func (g *Gate) judgeAddress(ctx context.Context, hop Hop) (objections, error) {
 	}
 	s := newSession(ctx)
 	defer s.close()
-	answer, err := s.ask(g.rules.address, object(
+	answer, err := s.recall(g.rules.address, object(
 		flag("require_tailnet", g.registry.RequireTailnet), flag("allow_non_tailnet", hop.Server.AllowNonTailnet),
 		texts("allowed_networks", g.registry.AllowedNetworks),
 		has("hop", object(

@@ -25,6 +25,7 @@ type query struct {
 	compiler *ast.Compiler
 	store    storage.Store
 	patterns cache.InterQueryValueCache // compiled globs and the like, never answers
+	answers  memo[*ast.Term]            // for recall
 }
 
 // builtinRules are the entry points of the embedded Rego.
@@ -151,6 +152,19 @@ func (s session) ask(q *query, input *ast.Term) (*ast.Term, error) {
 		return nil, policyFault(fmt.Errorf("%s is undefined", q.text))
 	}
 	return answer, nil
+}
+
+// recall is ask for a query whose inputs are small and few, whatever the command. Callers only read the answer.
+func (s session) recall(q *query, input *ast.Term) (*ast.Term, error) {
+	question := []byte(input.String())
+	if answer, known := q.answers.get(question); known {
+		return answer, nil
+	}
+	answer, err := s.ask(q, input)
+	if err == nil {
+		q.answers.keep(question, answer)
+	}
+	return answer, err
 }
 
 func policyFault(err error) error {

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net/netip"
@@ -18,6 +19,11 @@ const (
 	doubtAfter = 2 * time.Second
 	// retireGrace lets a call that has just got a connection open its channel.
 	retireGrace = time.Second
+	// nudgeAfter is when a packet follows the first request on a connection. sshd holds its answer back until the host
+	// keys that it announces are acknowledged, which a bastion or proxy with nothing to send puts off for 40 ms.
+	nudgeAfter = 4 * time.Millisecond
+
+	keepAliveRequest = "keepalive@openssh.com"
 )
 
 // Hop describes one login on the way to a server.
@@ -72,6 +78,9 @@ func newConn(p *Pool, client *ssh.Client, w *wire, way path, addr netip.Addr, ti
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	go func() { c.lose(foreign{client.Wait()}) }()
+	if bytes.Contains(client.ServerVersion(), []byte("OpenSSH")) {
+		time.AfterFunc(nudgeAfter, func() { _, _, _ = client.SendRequest(keepAliveRequest, false, nil) })
+	}
 	return c
 }
 
@@ -204,7 +213,7 @@ func (c *Conn) ping() {
 	defer c.asked.Store(0)
 	answered := make(chan struct{})
 	go func() {
-		_, _, _ = c.client.SendRequest("keepalive@openssh.com", true, nil) // a refusal is an answer too
+		_, _, _ = c.client.SendRequest(keepAliveRequest, true, nil) // a refusal is an answer too
 		close(answered)
 	}()
 	for {
