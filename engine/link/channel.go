@@ -194,6 +194,7 @@ func (c *Conn) openInSlot(carrier *Conn, why purpose, owner *Conn) (*Channel, er
 	c.mu.Lock()
 	sent := c.slots.closings
 	c.mu.Unlock()
+	asked := time.Now()
 	raw, incoming, err := carrier.client.OpenChannel("session", nil)
 	if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok {
 		c.vacate(carrier)
@@ -216,6 +217,7 @@ func (c *Conn) openInSlot(carrier *Conn, why purpose, owner *Conn) (*Channel, er
 	c.changeSlots(func(s *slots) {
 		s.confirmed(sent)
 		s.inCalls += inCall
+		c.roundTrip = min(c.roundTrip, time.Since(asked))
 	})
 	unhold, closed := owner.hold(), make(chan struct{})
 	giveBack := sync.OnceFunc(func() {

@@ -23,6 +23,9 @@ const (
 	// keys that it announces are acknowledged, which a bastion or proxy with nothing to send puts off for 40 ms.
 	nudgeAfter = 4 * time.Millisecond
 
+	// loginRoundTrips is the fewest that a login takes.
+	loginRoundTrips = 4
+
 	keepAliveRequest = "keepalive@openssh.com"
 )
 
@@ -59,6 +62,7 @@ type Conn struct {
 	second     *Conn
 
 	mu        sync.Mutex
+	roundTrip time.Duration
 	touched   time.Time
 	busy      int
 	held      int // channels that callers have yet to close, on second too
@@ -71,7 +75,7 @@ func newConn(p *Pool, client *ssh.Client, w *wire, way path, addr netip.Addr, ti
 	c := &Conn{
 		pool: p, client: client, wire: w, path: way, addr: addr, timeout: timeout, facts: facts,
 		retired: make(chan struct{}), used: make(chan struct{}, 1), secondTurn: make(chan struct{}, 1),
-		touched: time.Now(), slots: slots{limit: stockSessions},
+		roundTrip: time.Since(w.opened) / loginRoundTrips, touched: time.Now(), slots: slots{limit: stockSessions},
 	}
 	if c.solitary = crashesOnOverlap(string(client.ServerVersion())); c.solitary {
 		c.vacant = []*Conn{c}
@@ -90,6 +94,13 @@ func (c *Conn) Hops() []Hop {
 		return []Hop{c.facts}
 	}
 	return append(c.path.bastion.Hops(), c.facts)
+}
+
+// RoundTrip is the least time that the server has been seen to take for an answer.
+func (c *Conn) RoundTrip() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.roundTrip
 }
 
 // Done is closed when the connection has ended.

@@ -25,6 +25,7 @@ var errNoGreeting = errors.New("the connection was closed before the server's gr
 // wire is the stream under an SSH connection. It notes what it hears.
 type wire struct {
 	net.Conn
+	opened  time.Time
 	heard   atomic.Int64 // when bytes last came, by the wall clock, which counts a laptop's sleep
 	greeted atomic.Bool
 	ended   atomic.Bool
@@ -82,7 +83,7 @@ func (p *Pool) login(a *attempt, way path, trust *trust, onGreeting func()) (*Co
 		return nil, err
 	}
 	keepOpen := context.AfterFunc(a.ctx, func() { stream.Close() })
-	w := &wire{Conn: stream, onGreeting: onGreeting}
+	w := &wire{Conn: stream, opened: time.Now(), onGreeting: onGreeting}
 	keys := &keyring{ctx: a.ctx, files: &p.keyFiles, hop: h}
 	defer keys.close()
 	holding := time.AfterFunc(heldLoginLife, a.hold)

@@ -24,7 +24,8 @@ const (
 	markerStart = "\036"
 	markerEnd   = "\037\n"
 	// maxMarker bounds the wait for a marker's end. The longest holds a PATH.
-	maxMarker = 256 << 10
+	maxMarker   = 256 << 10
+	largestRead = 256 << 10
 )
 
 func newMarkers() markers {
@@ -55,10 +56,8 @@ func (s *scanner) scan(stream io.Reader) {
 	defer scanBuffers.Put(pooled)
 	buffer, held := pooled[:], 0
 	for {
-		if held == len(buffer) {
-			buffer = append(buffer, make([]byte, held)...)
-		}
 		n, err := stream.Read(buffer[held:])
+		full := held+n == len(buffer)
 		rest, last := s.split(buffer[:held+n])
 		if last {
 			return
@@ -66,6 +65,10 @@ func (s *scanner) scan(stream io.Reader) {
 		if held = copy(buffer, rest); err != nil {
 			s.emit(buffer[:held])
 			return
+		}
+		// Each read of a backlog costs a packet to the host, so a fast stream is read in larger parts.
+		if full && (len(buffer) < largestRead || held == len(buffer)) {
+			buffer = append(buffer, make([]byte, len(buffer))...)
 		}
 	}
 }

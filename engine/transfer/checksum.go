@@ -1,6 +1,8 @@
 package transfer
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/md5"
 	"encoding/binary"
 	"encoding/hex"
@@ -94,11 +96,14 @@ func (s *posixSum) String() string {
 	return strconv.FormatUint(uint64(bits.Reverse32(crc32.Update(s.crc, crc32.IEEETable, length))), 10)
 }
 
-var buffers = sync.Pool{New: func() any { return new([block]byte) }}
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 2*block) }}
 
-// pour copies through a pooled buffer.
+// pour copies in whole blocks, which is how a disk takes data most cheaply.
 func pour(to io.Writer, from io.Reader) (int64, error) {
-	buffer := buffers.Get().(*[block]byte)
+	buffer := buffers.Get().(*bufio.Writer)
 	defer buffers.Put(buffer)
-	return io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, buffer[:])
+	buffer.Reset(struct{ io.Writer }{to})
+	defer buffer.Reset(nil)
+	copied, err := buffer.ReadFrom(from)
+	return copied, cmp.Or(err, buffer.Flush())
 }

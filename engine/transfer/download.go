@@ -100,7 +100,7 @@ type hostFailure struct{ answer result.Answer }
 func (*hostFailure) Error() string { return "a channel of the download failed" }
 
 func (d downloader) perform(ctx context.Context, visit *engine.Visit, remote string) result.Answer {
-	r := &receiving{downloader: d, visit: visit, remote: remote, slots: make(chan struct{}, lanes+1)}
+	r := &receiving{downloader: d, visit: visit, remote: remote, slots: make(chan struct{}, mostLanes+1)}
 	r.done.Direction, r.done.Remote = "down", hostpath.Show(remote)
 	stop := r.meter.show(visit)
 	err := r.receive(ctx)

@@ -28,7 +28,7 @@ const errChanged = fileFault("changed while it was being copied; try again, or d
 // fetchAll gets files one by one: the large ones, and any that the archives did not deliver intact.
 func (r *receiving) fetchAll(ctx context.Context, files []*listed) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(lanes)
+	group.SetLimit(mostLanes)
 	for _, e := range files {
 		group.Go(func() error {
 			err := r.fetch(ctx, e)
@@ -60,7 +60,7 @@ func (r *receiving) fetch(ctx context.Context, e *listed) error {
 	var theirs string
 	var now *listed
 	group, fetching := errgroup.WithContext(ctx)
-	stripe := max(largeFile, (e.size/lanes/block+1)*block)
+	stripe := max(largeFile, (e.size/int64(lanes(ctx, r.visit))/block+1)*block)
 	var stripes []*posixSum
 	for offset := int64(0); offset < e.size; offset += stripe {
 		sum := newPosixSum()
@@ -131,8 +131,7 @@ func (r *receiving) fetchRange(ctx context.Context, e *listed, file *localfs.Fil
 		if _, err := e.readAgain(from); err != nil {
 			return err
 		}
-		to := bufio.NewWriterSize(io.NewOffsetWriter(file, offset), 2*block)
-		copied, err := pour(io.MultiWriter(to, sum, &r.meter), io.LimitReader(from, length))
+		copied, err := pour(io.MultiWriter(io.NewOffsetWriter(file, offset), sum, &r.meter), io.LimitReader(from, length))
 		if err != nil {
 			return err
 		}
@@ -140,7 +139,7 @@ func (r *receiving) fetchRange(ctx context.Context, e *listed, file *localfs.Fil
 			return io.ErrUnexpectedEOF
 		}
 		_, _ = from.Discard(int(blocks*block - length)) // what the file has grown by, if anything
-		return to.Flush()
+		return nil
 	})
 }
 

@@ -13,12 +13,12 @@ import (
 	"postern/engine/result"
 )
 
-// A file is cut into about piecesPerFile pieces: enough to keep the lanes level, and few enough that starting dd for
-// each costs little.
+// A file is cut into about piecesPerHelper pieces for each channel beyond the first: enough to keep them level, and few
+// enough that starting dd for each costs little.
 const (
-	piecesPerFile = 64
-	smallestPiece = 2 << 20
-	largestPiece  = 32 << 20
+	piecesPerHelper = 12
+	smallestPiece   = 2 << 20
+	largestPiece    = 32 << 20
 )
 
 // helperPatience is how long helpers wait for the lead to start. One of them may hold the channel that it needs.
@@ -56,7 +56,8 @@ var errLeadEnded = errors.New("the upload has ended")
 // stream sends an upload of any size. After a fault on this side the input simply ends, and the host tidies up.
 func (s *sending) stream(ctx context.Context) result.Answer {
 	s.meter.total.Store(s.source.bytes)
-	c := &crew{sending: s, pieces: s.source.pieces()}
+	channels := lanes(ctx, s.visit)
+	c := &crew{sending: s, pieces: s.source.pieces(channels)}
 	c.feeding, c.abort = context.WithCancelCause(ctx)
 	c.giveWay = sync.OnceValue(func() <-chan struct{} {
 		passed := make(chan struct{})
@@ -65,7 +66,7 @@ func (s *sending) stream(ctx context.Context) result.Answer {
 	})
 	helping, dismiss := context.WithCancel(ctx)
 	var helpers sync.WaitGroup
-	for range min(lanes, len(c.pieces)/2) - 1 {
+	for range min(channels, len(c.pieces)/2) - 1 {
 		helpers.Go(func() { c.help(helping) })
 	}
 	answer := c.feed(ctx, &s.replies, s.visit.Stderr, c.lead)
@@ -83,9 +84,9 @@ func (s *sending) stream(ctx context.Context) result.Answer {
 	return answer
 }
 
-func (s *source) pieces() (pieces []piece) {
+func (s *source) pieces(channels int) (pieces []piece) {
 	for i, e := range s.entries {
-		length := min(max(e.size/piecesPerFile/block*block, smallestPiece), largestPiece)
+		length := min(max(e.size/int64(1+(channels-1)*piecesPerHelper)/block*block, smallestPiece), largestPiece)
 		for offset := int64(0); e.isLarge() && offset < e.size; offset += length {
 			pieces = append(pieces, piece{i, offset, min(length, e.size-offset)})
 		}

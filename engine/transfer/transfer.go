@@ -6,13 +6,16 @@
 package transfer
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
+	"postern/engine"
 	"postern/engine/hostpath"
 	"postern/engine/localfs"
 	"postern/engine/registry"
@@ -24,8 +27,10 @@ const (
 	largeFile = 4 << 20
 	// block is the unit in which the host's dd counts.
 	block = 128 << 10
-	// lanes is the most channels that carry data at once. sshd allows ten, and other calls need some.
-	lanes = 6
+	// mostLanes is the most channels that carry data at once. sshd allows ten, and other calls need some.
+	mostLanes = 6
+	// laneDelay is the round trip in which a channel's window of 2 MiB still lets it carry a gigabyte a second.
+	laneDelay = 2 * time.Millisecond
 	// mostEntries bounds a tree, whose listing is kept in memory.
 	mostEntries = 200_000
 )
@@ -50,6 +55,15 @@ var (
 // script is a direction's script for a clean path. Settings are assignments of postern's own.
 func script(body, remote string, sudo bool, settings string) string {
 	return fmt.Sprintf("%s\np_block=%d %s\n%s", hostpath.Locate(remote, sudo), block, settings, body)
+}
+
+// lanes is how many channels it takes to fill a link. Each costs the host a login shell, so a near one gets few.
+func lanes(ctx context.Context, visit *engine.Visit) int {
+	conn, err := visit.Connect(ctx)
+	if err != nil {
+		return 1 // whose command reports the failure
+	}
+	return min(mostLanes, 1+int(conn.RoundTrip()/laneDelay))
 }
 
 // operands is clean paths as the operands of a command that a transfer stands for.
