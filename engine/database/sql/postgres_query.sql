@@ -8,7 +8,7 @@
 \pset null '-{mark}'
 BEGIN READ ONLY;
 SET LOCAL statement_timeout = '{seconds}s';
--- In UTF8, psql drops characters such as U+FFFE. SQL_ASCII passes the server's bytes as they are.
+-- In UTF8, psql drops characters such as U+10FFFF. SQL_ASCII passes the server's bytes as they are.
 SELECT CASE WHEN getdatabaseencoding() IN ('UTF8', 'SQL_ASCII') THEN 'SQL_ASCII' ELSE 'UTF8' END AS unchanged \gset
 SET LOCAL client_encoding = :'unchanged';
 SET LOCAL cursor_tuple_fraction = 1;
