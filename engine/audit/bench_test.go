@@ -22,28 +22,6 @@ func BenchmarkAppend(b *testing.B) {
 	}
 }
 
-func BenchmarkAMillionRecords(b *testing.B) {
-	store, batch := open(b, b.TempDir()), slices.Repeat([]Record{aRead()}, 10_000)
-	for range 100 {
-		must(b, store.change(func(querier) ([]Record, error) { return batch, nil }))
-	}
-	b.Run("verify", func(b *testing.B) {
-		for b.Loop() {
-			_, err := store.Verify(b.Context(), Head{})
-			must(b, err)
-		}
-	})
-	for name, filter := range map[string]Filter{"read all": {}, "find none": {Verdict: "deny"}} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				for _, err := range store.Records(b.Context(), filter, 0) {
-					must(b, err)
-				}
-			}
-		})
-	}
-}
-
 func BenchmarkLocks(b *testing.B) {
 	store := open(b, b.TempDir())
 	for b.Loop() {
