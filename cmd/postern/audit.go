@@ -42,11 +42,7 @@ func auditListCommand(name, short string, follow bool) *cobra.Command {
 			if asJSON {
 				show = review.JSON
 			}
-			read := store.Records
-			if follow {
-				read = store.Follow
-			}
-			count, err := printRecords(cmd, read(cmd.Context(), filter, int(last)), show, follow)
+			count, err := printLines(cmd, audit.Convert(cmd.Context(), store, filter, int(last), follow, show), follow)
 			switch {
 			case err != nil || follow:
 			case count == 0:
@@ -66,11 +62,11 @@ func auditListCommand(name, short string, follow bool) *cobra.Command {
 	return cmd
 }
 
-func printRecords(cmd *cobra.Command, records iter.Seq2[audit.Record, error], show func(audit.Record) []byte, live bool) (count int, _ error) {
-	out := bufio.NewWriter(cmd.OutOrStdout())
-	for record, err := range records {
+func printLines(cmd *cobra.Command, lines iter.Seq2[[]byte, error], live bool) (count int, _ error) {
+	out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
+	for line, err := range lines {
 		if err == nil {
-			_, err = out.Write(append(show(record), '\n'))
+			_, err = out.Write(append(line, '\n'))
 		}
 		if err == nil && live {
 			err = out.Flush()
@@ -92,7 +88,7 @@ func auditExportCommand() *cobra.Command {
 		Example: "  postern audit export --since 24h --kind decision",
 		Args:    cobra.NoArgs,
 		RunE: withStore(func(cmd *cobra.Command, _ []string, store *audit.Store) error {
-			_, err := printRecords(cmd, store.Records(cmd.Context(), filter, 0), review.DecisionLog, false)
+			_, err := printLines(cmd, audit.Convert(cmd.Context(), store, filter, 0, false, review.DecisionLog), false)
 			return err
 		}),
 	}
@@ -119,7 +115,7 @@ func auditHeadCommand() *cobra.Command {
 	}
 }
 
-var errNoRecords = errors.New("the trail has no records; if calls were made, check that POSTERN_STATE_DIR is as it was for them")
+var errNoRecords = errors.New("the trail has no records; if calls were made, check that POSTERN_STORE and POSTERN_STATE_DIR are as they were for them")
 
 func auditVerifyCommand() *cobra.Command {
 	var saved audit.Head

@@ -11,7 +11,7 @@ import (
 )
 
 func policyReplayCommand(g *globals) *cobra.Command {
-	filter := audit.Filter{Kind: audit.KindDecision}
+	var filter audit.Filter
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "replay",
@@ -29,7 +29,7 @@ policyDirs as they are now. Nothing is dialled or run. The exit status is 1 if a
 				return errNoRecords // a check in CI must not pass for want of a trail
 			}
 			replayer := review.Replayer{Registry: reg, Gate: policy}
-			count, err := replayer.Replay(cmd.Context(), store.Records(cmd.Context(), filter, 0), func(d review.Difference) error {
+			count, err := replayer.Replay(cmd.Context(), store, filter, func(d review.Difference) error {
 				line := d.Line()
 				if asJSON {
 					line = string(result.Encode(d))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,8 @@ func withStore(run func(cmd *cobra.Command, args []string, store *audit.Store) e
 			return err
 		}
 		defer store.Close()
+		// Reading the trail makes much garbage and keeps little, so by default most of the time would go on collecting.
+		debug.SetGCPercent(300)
 		return run(cmd, args, store)
 	}
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"encoding/binary"
 	"path"
 	"slices"
 	"strings"
@@ -27,6 +28,7 @@ type matcher struct {
 	Filter
 	servers []string
 	needles [][]byte // what a record's JSON must contain, which is far quicker to find out than decoding it
+	buffer  []byte
 }
 
 func (f Filter) matcher() matcher {
@@ -49,9 +51,24 @@ func (f Filter) matcher() matcher {
 
 func (m *matcher) mayMatch(body []byte) bool {
 	if len(m.needles) > 0 {
-		body = bytes.ToLower(body)
+		body = m.lower(body)
 	}
 	return !slices.ContainsFunc(m.needles, func(needle []byte) bool { return !bytes.Contains(body, needle) })
+}
+
+// lower is bytes.ToLower, which would take most of a search's time, made quick for ASCII: it takes eight bytes at once.
+func (m *matcher) lower(text []byte) []byte {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	m.buffer = append(append(m.buffer[:0], text...), make([]byte, 7)...)
+	for i := 0; i < len(text); i += 8 {
+		word := binary.LittleEndian.Uint64(m.buffer[i:])
+		if word&highBits != 0 {
+			return bytes.ToLower(text)
+		}
+		capitals := (word + (0x80-'A')*ones) &^ (word + (0x7f-'Z')*ones) & highBits
+		binary.LittleEndian.PutUint64(m.buffer[i:], word|capitals>>2)
+	}
+	return m.buffer[:len(text)]
 }
 
 func (m *matcher) matches(r *Record) bool {

@@ -1,8 +1,12 @@
 package audit
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -60,7 +64,7 @@ func TestFollowGoesOnWithNewRecords(t *testing.T) {
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
 	var seen []int64
-	for record, err := range store.Follow(ctx, Filter{Text: "call"}, 1) {
+	for record, err := range Convert(ctx, store, Filter{Text: "call"}, 1, true, asItIs) {
 		must(t, err)
 		if seen = append(seen, record.Seq); len(seen) == 3 {
 			stop()
@@ -71,5 +75,64 @@ func TestFollowGoesOnWithNewRecords(t *testing.T) {
 	}
 	if fmt.Sprint(seen) != "[3 5 7]" {
 		t.Errorf("got %v", seen)
+	}
+}
+
+func TestSearchPagesThroughLargeRecordsAndGaps(t *testing.T) {
+	t.Parallel()
+	store, _ := filled(t, 3)
+	for range 3 {
+		must(t, store.Append(Record{Summary: strings.Repeat(" ", pageBytes/2)}, false))
+	}
+	_, err := store.db.Exec(`UPDATE records SET seq = 9000000000000000000 WHERE seq = 2`)
+	must(t, err)
+	var got []int64
+	for before := int64(0); len(got) == 0 || before > 1; before = got[len(got)-1] {
+		found, err := store.Search(t.Context(), Filter{}, before, 5)
+		if must(t, err); len(found) == 0 || len(found) > 5 {
+			t.Fatalf("%d records before %d", len(found), before)
+		}
+		for _, record := range found {
+			got = append(got, record.Seq)
+		}
+	}
+	want := []int64{1, 3, 4, 5, 6, 9e18}
+	if slices.Reverse(got); !slices.Equal(got, want) || !slices.Equal(numbers(t, store, Filter{}, 0), want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAReadThatIsCutShortSaysSo(t *testing.T) {
+	t.Parallel()
+	store, _ := filled(t, 40*firstPageRows)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var last error
+	for _, last = range store.Records(ctx, Filter{}, 0) {
+		cancel()
+	}
+	if !errors.Is(last, context.Canceled) {
+		t.Errorf("after a cancellation: %v", last)
+	}
+	_, err := store.db.Exec(`UPDATE records SET body = '{' WHERE seq = 100`)
+	must(t, err)
+	count := 0
+	for _, last = range store.Records(t.Context(), Filter{}, 0) {
+		count++
+	}
+	if count != 100 || last == nil || !strings.HasPrefix(last.Error(), "record 100 cannot be read") {
+		t.Errorf("after %d records: %v", count-1, last)
+	}
+}
+
+func TestLowerAgreesWithTheLibrary(t *testing.T) {
+	var m matcher
+	for c := range 256 {
+		for at := range 10 {
+			text := append([]byte("@AZ[`az{Q"[:at]), byte(c), 'X')
+			if got := m.lower(text); !bytes.Equal(got, bytes.ToLower(text)) {
+				t.Errorf("%q became %q", text, got)
+			}
+		}
 	}
 }

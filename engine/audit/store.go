@@ -128,9 +128,10 @@ func (s *Store) retry(work func() error) error {
 	}
 }
 
-// explain adds the next step to a fault of the store. It passes nil and a refusal through.
+// explain adds the next step to a fault of the store. It passes nil, a refusal and a broken trail through.
 func (s *Store) explain(err error) error {
-	if _, refused := errors.AsType[refusal](err); err == nil || refused {
+	_, refused := errors.AsType[refusal](err)
+	if _, damaged := errors.AsType[*Broken](err); err == nil || refused || damaged {
 		return err
 	}
 	return s.dialect.explain(err)

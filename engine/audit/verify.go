@@ -54,24 +54,17 @@ type Verified struct {
 // If it does not, the error is a *Broken.
 func (s *Store) Verify(ctx context.Context, saved Head) (Verified, error) {
 	// One query is one snapshot, whatever is appended or pruned meanwhile.
-	rows, err := s.scans.QueryContext(ctx, `SELECT seq, time, total, kind, hash, body FROM records ORDER BY seq`)
-	if err != nil {
-		return Verified{}, s.explain(err)
-	}
-	defer rows.Close()
 	v := verifier{saved: saved}
 	var next link
 	var body sql.RawBytes
-	for rows.Next() {
+	err := s.scanRows(ctx, `SELECT seq, time, total, kind, hash, body FROM records ORDER BY seq`, nil, func(rows *sql.Rows) (bool, error) {
 		if err := rows.Scan(&next.seq, &next.time, &next.total, &next.kind, &next.hash, &body); err != nil {
-			return Verified{}, s.explain(err)
+			return false, err
 		}
-		if err := v.add(next, body); err != nil {
-			return Verified{}, err
-		}
-	}
-	if err := rows.Err(); err != nil {
-		return Verified{}, s.explain(err)
+		return true, v.add(next, body)
+	})
+	if err != nil {
+		return Verified{}, err
 	}
 	return Verified{v.last.seq - v.checkpoint.Through, v.checkpoint.Through, Head{v.last.seq, v.last.hash}}, v.finish()
 }

@@ -20,18 +20,26 @@ func JSON(r audit.Record) []byte {
 
 // event has the field names of OPA's decision log.
 type event struct {
-	Labels      map[string]string `json:"labels"`
-	DecisionID  string            `json:"decision_id"`
-	BatchID     string            `json:"batch_decision_id,omitempty"`
-	Bundles     map[string]bundle `json:"bundles,omitempty"`
-	Path        string            `json:"path"`
-	Input       input             `json:"input"`
-	Result      json.RawMessage   `json:"result,omitempty"`
-	Error       *fault            `json:"error,omitempty"`
-	Masked      []string          `json:"masked,omitempty"`
-	RequestedBy string            `json:"requested_by,omitempty"`
-	Timestamp   time.Time         `json:"timestamp"`
-	Custom      custom            `json:"custom"`
+	Labels      labels    `json:"labels"`
+	DecisionID  string    `json:"decision_id"`
+	BatchID     string    `json:"batch_decision_id,omitempty"`
+	Bundles     *bundles  `json:"bundles,omitempty"`
+	Path        string    `json:"path"`
+	Input       input     `json:"input"`
+	Result      *finding  `json:"result,omitempty"`
+	Error       *fault    `json:"error,omitempty"`
+	Masked      []string  `json:"masked,omitempty"`
+	RequestedBy string    `json:"requested_by,omitempty"`
+	Timestamp   time.Time `json:"timestamp"`
+	Custom      custom    `json:"custom"`
+}
+
+type labels struct {
+	App string `json:"app"`
+}
+
+type bundles struct {
+	Postern bundle `json:"postern"`
 }
 
 type bundle struct {
@@ -43,6 +51,15 @@ type input struct {
 	Summary   string          `json:"summary,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Judged    audit.Judged    `json:"judged,omitzero"`
+}
+
+// finding keeps a result an object, and each kind under its own key, as log stores want one type for a field.
+type finding struct {
+	Verdicts   []audit.Verdict   `json:"verdicts,omitempty"`
+	Outcomes   []audit.Outcome   `json:"outcomes,omitempty"`
+	Approval   *audit.Approval   `json:"approval,omitempty"`
+	Lock       *audit.Lock       `json:"lock,omitempty"`
+	Checkpoint *audit.Checkpoint `json:"checkpoint,omitempty"`
 }
 
 type fault struct {
@@ -62,36 +79,20 @@ type custom struct {
 // DecisionLog is a record as an event of OPA's decision log. Its path tells the kind of record.
 func DecisionLog(r audit.Record) []byte {
 	e := event{
-		Labels: map[string]string{"app": "postern"}, DecisionID: fmt.Sprintf("%d-%.16s", r.Seq, r.Hash), BatchID: r.Call,
+		Labels: labels{"postern"}, DecisionID: fmt.Sprintf("%d-%.16s", r.Seq, r.Hash), BatchID: r.Call,
 		Path: "postern/" + r.Kind(), Input: input{Tool: r.Tool, Summary: r.Summary}, RequestedBy: r.Caller, Timestamp: r.Time,
 		Custom: custom{Seq: r.Seq, Hash: r.Hash},
 	}
 	if r.Redacted {
 		e.Masked = []string{"/input"}
 	}
-	switch r.Kind() {
-	case audit.KindDecision:
-		d := r.Decision
-		e.Bundles, e.Input.Arguments, e.Input.Judged = map[string]bundle{"postern": {d.Revision}}, d.Arguments, d.Judged
-		e.Custom = custom{r.Seq, r.Hash, d.Hints, d.Step, d.Again, d.DryRun, d.Abridged}
+	e.Result = &finding{Outcomes: r.Outcomes, Approval: r.Approval, Lock: r.Lock, Checkpoint: r.Checkpoint}
+	if d := r.Decision; d != nil {
+		e.Bundles, e.Input.Arguments, e.Input.Judged = &bundles{bundle{d.Revision}}, d.Arguments, d.Judged
+		e.Custom, e.Result.Verdicts = custom{r.Seq, r.Hash, d.Hints, d.Step, d.Again, d.DryRun, d.Abridged}, d.Verdicts
 		if d.Error != "" {
-			e.Error = &fault{d.Error}
-		} else {
-			e.Result = under("verdicts", d.Verdicts)
+			e.Error, e.Result = &fault{d.Error}, nil
 		}
-	case audit.KindOutcome:
-		e.Result = under("outcomes", r.Outcomes)
-	case audit.KindApproval:
-		e.Result = under("approval", r.Approval)
-	case audit.KindLock:
-		e.Result = under("lock", r.Lock)
-	case audit.KindCheckpoint:
-		e.Result = under("checkpoint", r.Checkpoint)
 	}
 	return result.Encode(e)
-}
-
-// under keeps a result an object, and each kind under its own key, as log stores want one type for a field.
-func under[T any](key string, value T) json.RawMessage {
-	return result.Encode(map[string]T{key: value})
 }

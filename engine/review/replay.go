@@ -1,9 +1,9 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 	"time"
 
@@ -50,26 +50,29 @@ type Change struct {
 // Replayed counts decisions.
 type Replayed struct{ Judged, Changed, Inexact int }
 
-// Replay reports each decision among the records whose verdict would change.
-func (p Replayer) Replay(ctx context.Context, records iter.Seq2[audit.Record, error], report func(Difference) error) (count Replayed, _ error) {
-	for r, err := range records {
-		if err != nil {
+// Replay reports each decision that the filter selects and whose verdict would change.
+func (p Replayer) Replay(ctx context.Context, store *audit.Store, filter audit.Filter, report func(Difference) error) (count Replayed, _ error) {
+	filter.Kind = audit.KindDecision
+	judge := func(r audit.Record) *Difference {
+		d := r.Decision
+		if d == nil || d.Again || d.Error != "" || len(d.Verdicts) == 0 || ctx.Err() != nil {
+			return nil
+		}
+		return &Difference{r.Seq, r.Time, r.Call, r.Caller, r.Tool, d.Judged.Command, p.changes(ctx, &r), r.Redacted || d.Abridged}
+	}
+	for judged, err := range audit.Convert(ctx, store, filter, 0, false, judge) {
+		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return count, err
 		}
-		if r.Decision == nil || r.Decision.Again || r.Decision.Error != "" {
+		if judged == nil {
 			continue
 		}
-		changes := p.changes(ctx, &r)
-		if ctx.Err() != nil {
-			return count, ctx.Err()
-		}
-		inexact := r.Redacted || r.Decision.Abridged
-		if count.Judged++; inexact {
+		if count.Judged++; judged.Inexact {
 			count.Inexact++
 		}
-		if len(changes) > 0 {
+		if len(judged.Changes) > 0 {
 			count.Changed++
-			if err := report(Difference{r.Seq, r.Time, r.Call, r.Caller, r.Tool, r.Decision.Judged.Command, changes, inexact}); err != nil {
+			if err := report(*judged); err != nil {
 				return count, err
 			}
 		}

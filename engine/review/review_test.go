@@ -39,14 +39,25 @@ func each(records ...audit.Record) iter.Seq2[audit.Record, error] {
 	}
 }
 
+func holding(t *testing.T, records ...audit.Record) *audit.Store {
+	t.Helper()
+	store, err := audit.Open(t.TempDir(), "")
+	must(t, err)
+	t.Cleanup(func() { store.Close() })
+	for _, record := range records {
+		must(t, store.Append(record, false))
+	}
+	return store
+}
+
 // replay returns each difference, less the columns that vary.
-func replay(t *testing.T, path string, records iter.Seq2[audit.Record, error]) (lines []string, count review.Replayed) {
+func replay(t *testing.T, path string, store *audit.Store) (lines []string, count review.Replayed) {
 	t.Helper()
 	reg, err := registry.Load(path)
 	must(t, err)
 	policy, err := gate.Load(reg)
 	must(t, err)
-	count, err = review.Replayer{Registry: reg, Gate: policy}.Replay(t.Context(), records, func(d review.Difference) error {
+	count, err = review.Replayer{Registry: reg, Gate: policy}.Replay(t.Context(), store, audit.Filter{}, func(d review.Difference) error {
 		_, rest, _ := strings.Cut(d.Line(), "  "+d.Tool+"  ")
 		what, _, _ := strings.Cut(rest, "  | ")
 		lines = append(lines, d.Tool+": "+what)
@@ -79,11 +90,10 @@ func TestReplayOfRealCalls(t *testing.T) {
 	agent.Call("exec", args{"server": "box", "command": "touch locked"})
 	must(t, agent.Close())
 
-	records := store.Records(t.Context(), audit.Filter{}, 0)
-	if lines, count := replay(t, before, records); len(lines) > 0 || count.Inexact != 2 {
+	if lines, count := replay(t, before, store); len(lines) > 0 || count.Inexact != 2 {
 		t.Errorf("the same policy gives %q, %+v", lines, count)
 	}
-	got, _ := replay(t, testbed.Registry(t, "servers: box: "+host.Entry("")), records)
+	got, _ := replay(t, testbed.Registry(t, "servers: box: "+host.Entry("")), store)
 	if want := []string{
 		"inspect: allow -> unknown-server on old",
 		"write: allow -> deny (readonly) on box",
@@ -112,7 +122,7 @@ func TestReplayUsesTheRecordedTimeAndCaller(t *testing.T) {
 		}}
 	}
 	path := testbed.Registry(t, fmt.Sprintf(`policyDirs: [%q], servers: box: host: "100.64.0.1"`, dir))
-	if got, count := replay(t, path, each(on(23, "ann"), on(24, "ann"), on(24, "bob"))); fmt.Sprint(got) != "[exec: allow -> deny (site) on box]" {
+	if got, count := replay(t, path, holding(t, on(23, "ann"), on(24, "ann"), on(24, "bob"))); fmt.Sprint(got) != "[exec: allow -> deny (site) on box]" {
 		t.Errorf("got %q, %+v", got, count)
 	}
 }
