@@ -7,10 +7,12 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"postern/engine/approval"
 	"postern/engine/gate"
+	"postern/engine/identity"
 	"postern/engine/registry"
 	"postern/engine/remote"
 	"postern/engine/result"
@@ -32,6 +34,11 @@ type Call struct {
 	Progress func(message string)
 	// Ask, if set, prompts the caller's user. Without it, approval is left to the operator.
 	Ask approval.Asker
+	// StepUp, if set, is told before Run returns that nothing ran, and that a better sign-in would help.
+	StepUp func(identity.Challenge)
+
+	recorded  *atomic.Bool // set by Attend for a gateway's caller: whether the trail has the call yet
+	isPreview bool         // see Request.Preview
 }
 
 // terminalResultBytes bounds even an Unbounded caller's result, for memory's sake.
@@ -81,6 +88,9 @@ type Request struct {
 	// for every allowed server before the first is visited, and one refusal keeps the change from them all.
 	Foresee func(context.Context, *Visit) (refusal result.Answer, refused bool)
 
+	// Preview, if set, only reads, and prints what the request would change. A gateway shows that to an approver.
+	Preview *Request
+
 	// Follows is the job that the request only asks about. If the host is slow to
 	// answer, the caller is sent back to that job rather than given a second one.
 	Follows *remote.JobQuery
@@ -107,11 +117,11 @@ func (e *Engine) Select(request Request) ([]*registry.Server, registry.Limits, e
 // Denials counts the servers whose policy would deny a request, for a tool that can put it in several ways. It
 // permits nothing, so it is not recorded. Run reports whatever keeps a request from being judged.
 func (e *Engine) Denials(ctx context.Context, call Call, request Request, servers []*registry.Server) int {
-	config, _, err := e.config.current()
+	config, _, err := e.configuration()
 	if err != nil {
 		return len(servers)
 	}
-	ruling, err := config.gate.Judge(ctx, gate.Call{Tool: call.Tool, Caller: call.Caller, Command: request.Command, Typed: request.Typed}, servers)
+	ruling, err := config.gate.Judge(ctx, gate.Call{Tool: call.Tool, Caller: call.Caller, User: e.user, Command: request.Command, Typed: request.Typed}, servers)
 	if err != nil {
 		return len(servers)
 	}
@@ -124,31 +134,40 @@ func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.R
 	e.background.Add(1) // a call that waits for an answer can outlive its request
 	defer e.background.Done()
 	reserveStack(0)
-	started := time.Now()
+	if e.user != nil {
+		return e.runInSession(ctx, call, request)
+	}
 	config, notices, err := e.config.current()
 	if err != nil {
 		return nil, err
 	}
+	return e.run(ctx, e.local, config, notices, call, request)
+}
+
+func (e *Engine) newFanOut(config *config, call Call, request Request) *fanOut {
+	return &fanOut{engine: e, config: config, call: call, request: request, id: rand.Text(), jobID: remote.NewJobID()}
+}
+
+func (e *Engine) run(ctx context.Context, seat *seat, config *config, notices []string, call Call, request Request) (*result.Report, error) {
+	started := time.Now()
 	if request.LocalBase != "" {
 		call.Arguments = maps.Clone(call.Arguments)
 		call.Arguments["local_base"] = request.LocalBase
 	}
 	limits := config.registry.Limits
-	fan := &fanOut{
-		engine: e, config: config, call: call, request: request,
-		id: rand.Text(), jobID: remote.NewJobID(), deadline: started.Add(callLimit(limits)),
-	}
+	fan := e.newFanOut(config, call, request)
+	fan.seat, fan.deadline = seat, started.Add(callLimit(limits))
 	if err := fan.decide(ctx, started); err != nil {
 		return nil, withNotices(err, notices)
 	}
 
 	answers := fan.run(ctx)
-	fan.leaveRequest(answers)
+	fan.leaveRequest(ctx, answers)
 	fan.recordOutcomes(answers)
 	e.recent.note(fan.judged, answers, fan.ruling.Hints)
 	for _, answer := range answers {
 		if answer.Job != "" {
-			e.jobs.note(answer.Job, answer.Servers[0])
+			e.jobs.note(e.jobKey(answer.Job), answer.Servers[0])
 		}
 	}
 
@@ -170,7 +189,7 @@ func (f *fanOut) decide(ctx context.Context, now time.Time) error {
 		return err
 	}
 	f.judged = gate.Call{
-		Tool: f.call.Tool, Caller: f.call.Caller, Time: now, Selector: request.Server, Tags: request.Tags,
+		Tool: f.call.Tool, Caller: f.call.Caller, User: f.engine.user, Time: now, Selector: request.Server, Tags: request.Tags,
 		Command: request.Command, Typed: request.Typed, Batch: request.Batch, Locks: f.engine.locks,
 	}
 	f.judged.Recent = f.engine.recent.before(f.judged, servers)

@@ -31,6 +31,7 @@ type consent struct {
 	steps   []approval.Step           // the call, then each further step that has asked
 	replies map[string]approval.Reply // by step
 	stopped map[string]approval.Reply // why each server that lacks approval does
+	diffs   []audit.ReviewDiff        // see Request.Preview; those of the request that is waiting, if one is
 	ended   bool                      // the call has answered, and only its jobs go on
 }
 
@@ -55,7 +56,7 @@ func (f *fanOut) judge(ctx context.Context, call gate.Call, servers []*registry.
 	}
 	// A change in steps may be the repeat of a call that stopped halfway for approval.
 	mayResume := f.request.Perform != nil && permitsChange(ruling)
-	if f.request.DryRun || ruling.Route == gate.RouteNone && !mayResume {
+	if f.request.DryRun || f.call.isPreview || ruling.Route == gate.RouteNone && !mayResume {
 		return ruling, f.recordRuling(call, ruling, nil, false)
 	}
 	return f.seekApproval(ctx, call, servers, ruling)
@@ -173,6 +174,8 @@ func (f *fanOut) replyTo(ctx context.Context, step approval.Step, route gate.Rou
 		return approval.Refused, nil
 	case route == gate.RouteTerminal:
 		return approval.TerminalOnly, nil
+	case route == gate.RouteSecondPerson:
+		return approval.SecondPerson, nil
 	case f.call.Ask == nil || c.ended:
 		return approval.CannotAsk, nil
 	}
@@ -230,7 +233,7 @@ func (f *fanOut) ask(ctx context.Context, prompt string) approval.Reply {
 func (f *fanOut) question(steps []approval.Step) approval.Question {
 	arguments := maps.Clone(f.call.Arguments)
 	delete(arguments, "json") // which only shapes the result
-	return approval.Question{Caller: f.call.Caller, Tool: f.call.Tool, Arguments: arguments, Steps: steps, Done: f.consent.done}
+	return approval.Question{Caller: f.call.Caller, Subject: f.engine.subject(), Tool: f.call.Tool, Arguments: arguments, Steps: steps, Done: f.consent.done}
 }
 
 func (f *fanOut) approvalLifetime() time.Duration {
@@ -250,16 +253,17 @@ func (f *fanOut) withheld(decision gate.Decision) result.Answer {
 	answer := notRun(decision, f.request.DryRun)
 	switch reply := c.stopped[decision.Server.Name]; {
 	case reply.Final():
-		answer.Status, answer.Reasons = result.Denied, append(answer.Reasons, reply.Reason(""))
+		answer.Status, answer.Reasons = result.Denied, append(answer.Reasons, reply.Reason("", ""))
 	case reply == approval.Outdated:
-		answer.Reasons = append(answer.Reasons, reply.Reason(""))
+		answer.Reasons = append(answer.Reasons, reply.Reason("", ""))
+	case f.call.isPreview:
 	case reply == "" && decision.Verdict == gate.Ask && f.request.DryRun:
 		answer.Note("dry-run", "this call would need a person's approval; nothing ran")
 	case reply == "" && decision.Verdict == gate.Ask:
 		answer.Note("all-or-none", "nothing ran, and nobody was asked, because another selected server denies this; leave that one out")
 	case reply != "" && c.ended:
 		id, err := f.fileRequest()
-		pointToOperator(&answer, reply, id, err)
+		f.pointToOperator(&answer, reply, id, err)
 	}
 	return answer
 }

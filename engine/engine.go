@@ -6,13 +6,13 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"postern/engine/audit"
-	"postern/engine/link"
+	"postern/engine/identity"
 	"postern/engine/output"
 	"postern/engine/redact"
 	"postern/engine/registry"
-	"postern/engine/remote"
 )
 
 // Options configure an engine.
@@ -26,15 +26,24 @@ type Options struct {
 	Log      *slog.Logger
 }
 
-// Engine carries out calls. It is safe for concurrent use.
+// Engine carries out calls, for the local caller or, if it came from For, for one
+// of a gateway's. It is safe for concurrent use.
 type Engine struct {
-	options Options
-	pool    *link.Pool
-	runner  *remote.Runner
+	*core
+	user    *identity.User // nil for the local caller
 	outputs *output.Store
-	config  reloader
-	jobs    jobTable
-	recent  recentTable
+}
+
+// core is what an engine shares with its handles.
+type core struct {
+	options  Options
+	local    *seat
+	seats    seatTable
+	shared   *output.Store // the local caller's, from which the others' come
+	config   reloader
+	jobs     jobTable
+	recent   recentTable
+	servedAt atomic.Pointer[string]
 
 	trailMu sync.Mutex
 	trail   *audit.Store // nil until it has opened
@@ -47,21 +56,16 @@ type Engine struct {
 // New returns at once. The registry, policy and audit store are opened by
 // Prepare, or else by the first call.
 func New(options Options) *Engine {
-	pool := link.NewPool(link.Options{Log: options.Log})
-	runner := remote.NewRunner(pool, options.Log)
-	if options.OneShot {
-		runner.OneShot()
-	}
-	lifetime, end := context.WithCancel(context.Background())
-	return &Engine{
-		lifetime: lifetime,
-		end:      end,
-		options:  options,
-		pool:     pool,
-		runner:   runner,
-		outputs:  output.NewStore(options.StateDir),
-		config:   reloader{path: options.Registry, only: options.Only, cwd: options.Cwd, onChange: pool.Retain},
-	}
+	outputs := output.NewStore(options.StateDir)
+	e := &Engine{core: &core{options: options, shared: outputs}, outputs: outputs}
+	e.lifetime, e.end = context.WithCancel(context.Background())
+	e.local = e.newSeat(nil)
+	e.config = reloader{path: options.Registry, only: options.Only, cwd: options.Cwd, onChange: func(reg *registry.Registry) {
+		for _, s := range e.allSeats(false) {
+			s.pool.Retain(reg)
+		}
+	}}
+	return e
 }
 
 // Prepare opens what calls need. After an error, each call tries again.
@@ -79,9 +83,9 @@ func (e *Engine) Prepare() error {
 	return err
 }
 
-// Registry returns the registry in force, and a notice if a later edit is broken.
+// Registry returns the registry in force, as far as the caller may know of it, and a notice if a later edit is broken.
 func (e *Engine) Registry() (reg *registry.Registry, notices []string, err error) {
-	config, notices, err := e.config.current()
+	config, notices, err := e.configuration()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -89,10 +93,23 @@ func (e *Engine) Registry() (reg *registry.Registry, notices []string, err error
 }
 
 // Connection tells whether a server is connected, without dialling it.
-func (e *Engine) Connection(server string) string { return e.pool.State(server) }
+func (e *Engine) Connection(server string) string {
+	if s := e.seatInUse(); s != nil {
+		return s.pool.State(server)
+	}
+	return "idle"
+}
 
 // CanConfine tells whether a server confined a read when last asked, without dialling it.
-func (e *Engine) CanConfine(server string) (can, known bool) { return e.runner.CanConfine(server) }
+func (e *Engine) CanConfine(server string) (can, known bool) {
+	if s := e.seatInUse(); s != nil {
+		return s.runner.CanConfine(server)
+	}
+	return false, false
+}
+
+// Store is the audit trail, with the requests and locks. It is not limited to what the caller may see.
+func (e *Engine) Store() (*audit.Store, error) { return e.auditStore() }
 
 // Outputs is the store of outputs that did not fit in a result.
 func (e *Engine) Outputs() *output.Store { return e.outputs }
@@ -100,10 +117,14 @@ func (e *Engine) Outputs() *output.Store { return e.outputs }
 // Close ends the shells and connections and finishes the audit trail. Calls
 // must have returned, or be waiting for the answer to a prompt.
 func (e *Engine) Close() error {
+	if e.user != nil {
+		return nil // a handle owns nothing
+	}
 	e.end()
-	e.runner.Close() // which leaves changes to their hosts, so it comes first
+	seats := e.allSeats(true)
+	eachSeat(seats, func(s *seat) { s.runner.Close() }) // which leaves changes to their hosts, so it comes first
 	e.jobs.cancelAll()
-	e.pool.Close()
+	eachSeat(seats, func(s *seat) { s.pool.Close() })
 	e.background.Wait()
 	e.trailMu.Lock()
 	defer e.trailMu.Unlock()

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -21,6 +22,7 @@ import (
 // fanOut carries one ruling out on its servers.
 type fanOut struct {
 	engine    *Engine
+	seat      *seat
 	config    *config
 	call      Call
 	request   Request
@@ -154,7 +156,9 @@ func (f *fanOut) failed(more int) int {
 
 // whyStop says why no further server may start, if that is so.
 func (f *fanOut) whyStop(ctx context.Context, failures int) (result.Reason, bool) {
-	if ctx.Err() != nil {
+	if cause := context.Cause(ctx); errors.Is(cause, ErrLocked) {
+		return result.Reason{Rule: gate.RuleLocked, Message: "not started: " + cause.Error()}, true
+	} else if cause != nil {
 		return result.Reason{Rule: "cancelled", Message: "not started, because the call was cancelled"}, true
 	}
 	if f.consent.abandoned.Load() {

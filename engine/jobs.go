@@ -17,15 +17,15 @@ const heartbeat = 2 * time.Second
 // FindJob returns the servers on which this process knows a job to be, and
 // whether it runs the job itself, so that no host need be asked.
 func (e *Engine) FindJob(id, caller string) (servers []string, local bool) {
-	return e.jobs.find(id, caller)
+	return e.jobs.find(e.jobKey(id), e.jobOwner(caller))
 }
 
 // ListJobs returns the jobs that the host keeps and those that this process runs
 // there, oldest first. The visit's permit must be for the list query's script.
 func (v *Visit) ListJobs(ctx context.Context) ([]remote.JobInfo, result.Answer) {
-	report := v.fan.engine.runner.QueryJobs(ctx, v.permit, remote.JobQuery{Action: remote.ListJobs})
+	report := v.fan.seat.runner.QueryJobs(ctx, v.permit, remote.JobQuery{Action: remote.ListJobs})
 	jobs := report.Jobs
-	for id, t := range v.fan.engine.jobs.on(v.Server().Name, v.fan.call.Caller) {
+	for id, t := range v.fan.engine.jobs.on(v.Server().Name, v.fan.engine.jobOwner(v.fan.call.Caller)) {
 		if !slices.ContainsFunc(jobs, func(job remote.JobInfo) bool { return job.ID == id }) {
 			jobs = append(jobs, t.info(id))
 		}
@@ -67,11 +67,11 @@ func (v *Visit) FollowJob(ctx context.Context, query remote.JobQuery, stdout, st
 	if query.Action == remote.WaitJob {
 		defer v.beat(query.ID)()
 	}
-	if t := v.fan.engine.jobs.on(v.Server().Name, v.fan.call.Caller)[query.ID]; t != nil {
+	if t := v.fan.engine.jobs.on(v.Server().Name, v.fan.engine.jobOwner(v.fan.call.Caller))[query.ID]; t != nil {
 		return v.followTask(ctx, t, query, stdout, stderr), true
 	}
 
-	report := v.fan.engine.runner.QueryJobs(ctx, v.permit, query)
+	report := v.fan.seat.runner.QueryJobs(ctx, v.permit, query)
 	answer = v.Describe(ctx, report.Outcome)
 	if len(report.Jobs) == 0 && answer.Status == result.OK {
 		return answer, false

@@ -17,15 +17,30 @@ const (
 // other jobs that this process has handed out.
 type jobTable struct {
 	mu      sync.Mutex
-	tasks   map[string][]*task  // by job id
-	servers map[string][]string // by job id
+	tasks   map[jobKey][]*task
+	servers map[jobKey][]string
 }
 
-func (j *jobTable) add(id string, t *task) {
+// jobKey makes one caller's job id mean nothing to another. Jobs are not kept in seats, as they outlast sessions.
+type jobKey struct{ subject, id string }
+
+// jobOwner is a gateway caller's subject, or the name of a local caller.
+type jobOwner struct{ subject, local string }
+
+func (e *Engine) jobKey(id string) jobKey { return jobKey{e.subject(), id} }
+
+func (e *Engine) jobOwner(caller string) jobOwner {
+	if e.user != nil {
+		return jobOwner{subject: e.user.Subject}
+	}
+	return jobOwner{local: caller}
+}
+
+func (j *jobTable) add(id jobKey, t *task) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.tasks == nil {
-		j.tasks = map[string][]*task{}
+		j.tasks = map[jobKey][]*task{}
 	}
 	j.tasks[id] = append(j.tasks[id], t)
 	go func() {
@@ -34,7 +49,7 @@ func (j *jobTable) add(id string, t *task) {
 	}()
 }
 
-func (j *jobTable) forget(id string, t *task) {
+func (j *jobTable) forget(id jobKey, t *task) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.tasks[id] = slices.DeleteFunc(j.tasks[id], func(other *task) bool { return other == t }); len(j.tasks[id]) == 0 {
@@ -45,14 +60,14 @@ func (j *jobTable) forget(id string, t *task) {
 }
 
 // on returns a caller's tasks on a server, by job id.
-func (j *jobTable) on(server, caller string) map[string]*task {
+func (j *jobTable) on(server string, owner jobOwner) map[string]*task {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	found := map[string]*task{}
-	for id, tasks := range j.tasks {
+	for key, tasks := range j.tasks {
 		for _, t := range tasks {
-			if t.server == server && t.caller == caller {
-				found[id] = t
+			if t.server == server && t.owner == owner {
+				found[key.id] = t
 			}
 		}
 	}
@@ -60,11 +75,11 @@ func (j *jobTable) on(server, caller string) map[string]*task {
 }
 
 // note remembers where a job is, so that asking for it by id dials no other server.
-func (j *jobTable) note(id, server string) {
+func (j *jobTable) note(id jobKey, server string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.servers == nil {
-		j.servers = map[string][]string{}
+		j.servers = map[jobKey][]string{}
 	}
 	if j.servers[id] == nil {
 		time.AfterFunc(placeMemory, func() {
@@ -80,11 +95,11 @@ func (j *jobTable) note(id, server string) {
 
 // find returns the servers that are known to have a job, and whether every one
 // of them has it as a task of the caller's.
-func (j *jobTable) find(id, caller string) (servers []string, local bool) {
+func (j *jobTable) find(id jobKey, owner jobOwner) (servers []string, local bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	tasks := j.tasks[id]
-	return slices.Clone(j.servers[id]), len(tasks) > 0 && len(tasks) == len(j.servers[id]) && tasks[0].caller == caller
+	return slices.Clone(j.servers[id]), len(tasks) > 0 && len(tasks) == len(j.servers[id]) && tasks[0].owner == owner
 }
 
 func (j *jobTable) cancelAll() {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -9,6 +10,9 @@ import (
 
 // LocalFiles returns the part of this machine's disk that a call may use now.
 func (e *Engine) LocalFiles() (*localfs.Space, error) {
+	if e.user != nil {
+		return nil, errors.New("a gateway's callers cannot use its files")
+	}
 	reg, _, err := e.Registry()
 	if err != nil {
 		return nil, err

@@ -46,11 +46,18 @@ type recentCall struct {
 
 type hinted struct{ times, lastCall int }
 
+func recentKey(call gate.Call) string {
+	if call.User != nil {
+		return "\x00" + call.User.Subject // no local caller's name starts so
+	}
+	return call.Caller
+}
+
 // before tells what the caller did ahead of a call to these servers.
 func (t *recentTable) before(call gate.Call, servers []*registry.Server) (recent gate.Recent) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	caller := t.callers[call.Caller]
+	caller := t.callers[recentKey(call)]
 	if caller == nil || call.Typed != nil {
 		return recent
 	}
@@ -78,7 +85,7 @@ func (t *recentTable) before(call gate.Call, servers []*registry.Server) (recent
 func (t *recentTable) note(call gate.Call, answers []result.Answer, hints []gate.Hint) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	caller := t.caller(call.Caller)
+	caller := t.caller(recentKey(call))
 	caller.count++
 	caller.seen = call.Time
 	for _, hint := range hints {

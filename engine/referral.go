@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"time"
@@ -37,6 +38,15 @@ func (f *fanOut) collectAnswer() error {
 		return nil
 	}
 	c.done, c.refused = request.Done, request.State == audit.Refused
+	if request.Review != nil {
+		c.diffs = request.Review.Diffs
+	}
+	if request.AnsweredBy != nil { // a lock takes back what its user has approved
+		locks, err := f.engine.storedLocks()
+		if err != nil || lockOn(request.AnsweredBy, locks) != nil {
+			return err
+		}
+	}
 	if request.State == audit.Approved {
 		for _, key := range request.Grants {
 			c.grants[key] = grant{request.ID, request.Approver, gate.RouteTerminal}
@@ -63,7 +73,7 @@ func (c *consent) isWaiting(server string) bool {
 }
 
 // leaveRequest ends the call's asking. If servers still wait, it files one request for all, and gives them its id.
-func (f *fanOut) leaveRequest(answers []result.Answer) {
+func (f *fanOut) leaveRequest(ctx context.Context, answers []result.Answer) {
 	c := &f.consent
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -80,18 +90,21 @@ func (f *fanOut) leaveRequest(answers []result.Answer) {
 	if len(waiting) == 0 {
 		return
 	}
+	if f.engine.user != nil && f.request.Preview != nil && c.diffs == nil {
+		c.diffs = f.preview(ctx)
+	}
 	id, err := f.fileRequest()
 	for _, i := range waiting {
-		pointToOperator(&answers[i], c.stopped[answers[i].Servers[0]], id, err)
+		f.pointToOperator(&answers[i], c.stopped[answers[i].Servers[0]], id, err)
 	}
 }
 
-func pointToOperator(answer *result.Answer, reply approval.Reply, id string, err error) {
+func (f *fanOut) pointToOperator(answer *result.Answer, reply approval.Reply, id string, err error) {
 	if err != nil {
 		answer.Note("approval-"+string(reply), "nothing ran, and no request could be left for the operator: "+err.Error())
 		return
 	}
-	answer.Approval, answer.Reasons = id, append(answer.Reasons, reply.Reason(id))
+	answer.Approval, answer.Reasons = id, append(answer.Reasons, reply.Reason(id, f.approvalPage(id)))
 }
 
 // fileRequest asks for every step that has needed approval so far, since the repeated call comes to each again.
@@ -111,6 +124,9 @@ func (f *fanOut) fileRequest() (id string, err error) {
 	}
 	for _, step := range c.steps {
 		request.Grants = slices.AppendSeq(request.Grants, maps.Values(step.Grants()))
+	}
+	if f.engine.user != nil {
+		request.Subject, request.Review = f.engine.user.Subject, f.review(question)
 	}
 	return store.File(request)
 }

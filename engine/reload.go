@@ -18,6 +18,7 @@ const timestampGrain = 10 * time.Millisecond
 type config struct {
 	registry *registry.Registry
 	gate     *gate.Gate
+	grants   gate.Grants // of a gateway's caller, whose view the registry then is
 }
 
 // reloader checks its files at every call, rather than watching them, so that no
@@ -55,6 +56,13 @@ func (r *reloader) current() (*config, []string, error) {
 	return r.good, nil, nil
 }
 
+// last is the configuration that the latest call had, without a look at the files. It is nil if none has loaded.
+func (r *reloader) last() *config {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.good
+}
+
 func (r *reloader) load() (*config, error) {
 	reg, err := registry.Load(r.path)
 	if err == nil && r.only != "" {
@@ -75,7 +83,7 @@ func (r *reloader) load() (*config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &config{reg, policy}, nil
+	return &config{registry: reg, gate: policy}, nil
 }
 
 // stamp notes the files' state, or nothing if one may have changed while it was

@@ -35,10 +35,11 @@ var (
 // task is the work of one visit. It runs apart from its call, so that the call can
 // answer in time and leave it going as a job.
 type task struct {
-	server, caller, label string
-	started               time.Time
-	stdout, stderr        *output.Capture
-	cancel                context.CancelCauseFunc
+	server, label  string
+	owner          jobOwner
+	started        time.Time
+	stdout, stderr *output.Capture
+	cancel         context.CancelCauseFunc
 
 	done   chan struct{}
 	answer result.Answer // set before done is closed
@@ -50,7 +51,7 @@ func (f *fanOut) visit(ctx context.Context, permit *gate.Permit) result.Answer {
 	job := remote.NewJob(f.jobID, label)
 	job.Timeout = f.request.Timeout
 	t := f.start(ctx, permit, label, job)
-	defer context.AfterFunc(ctx, func() { t.cancel(context.Canceled) })()
+	defer context.AfterFunc(ctx, func() { t.cancel(whyEnded(ctx)) })()
 
 	select {
 	case <-t.done:
@@ -74,9 +75,17 @@ func (f *fanOut) visit(ctx context.Context, permit *gate.Permit) result.Answer {
 	return answer
 }
 
+// whyEnded passes a lock on from a call to its task. Any other cause is the caller's own, and means a cancellation.
+func whyEnded(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, ErrLocked) {
+		return cause
+	}
+	return context.Canceled
+}
+
 func (f *fanOut) start(ctx context.Context, permit *gate.Permit, label string, job *remote.Job) *task {
 	t := &task{
-		server: permit.Server().Name, caller: f.call.Caller, label: label, started: time.Now(),
+		server: permit.Server().Name, owner: f.engine.jobOwner(f.call.Caller), label: label, started: time.Now(),
 		stdout: f.capture(), stderr: f.capture(), done: make(chan struct{}),
 	}
 	ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -101,8 +110,10 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, label string, j
 	}
 	screen := newScreen(f.config.registry, stdout, stderr)
 	v := &Visit{Stdout: screen.stdout, Stderr: screen.stderr, fan: f, permit: permit, begun: new(atomic.Bool)}
+	release := f.seat.hold(t.server, t.cancel)
 	go func() {
 		defer close(t.done)
+		defer release()
 		reserveStack(0)
 		defer t.cancel(nil)
 		if limit > 0 {
@@ -152,7 +163,7 @@ func (f *fanOut) perform(ctx context.Context, v *Visit, job *remote.Job) (answer
 
 // leave makes a task a job of this process, and answers with its output so far.
 func (f *fanOut) leave(t *task) result.Answer {
-	f.engine.jobs.add(f.jobID, t)
+	f.engine.jobs.add(f.engine.jobKey(f.jobID), t)
 	f.engine.background.Go(func() {
 		<-t.done
 		f.recordOutcomes([]result.Answer{t.answer})
@@ -195,6 +206,8 @@ func (f *fanOut) interruption(ctx context.Context) (rule, cause string) {
 	switch err := context.Cause(ctx); {
 	case errors.Is(err, errLongRead):
 		return "long-read", fmt.Sprintf("a read without a timeout ends after %v", longestRead)
+	case errors.Is(err, ErrLocked):
+		return gate.RuleLocked, err.Error()
 	case errors.Is(err, errUnread):
 		return "unread", "its output could not be written"
 	case errors.Is(err, errStopped):

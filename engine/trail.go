@@ -39,6 +39,9 @@ func (f *fanOut) record(record audit.Record, durable bool) error {
 		return err
 	}
 	record.Call, record.Caller, record.Tool, record.Summary = f.id, f.call.Caller, f.call.Tool, f.summary()
+	if record.Subject = f.engine.subject(); f.call.recorded != nil {
+		f.call.recorded.Store(true)
+	}
 	return store.Append(record, durable)
 }
 
@@ -58,7 +61,10 @@ func opening(text string, letters int) string {
 
 // decision describes a call for the trail, with no text longer than limit.
 func (f *fanOut) decision(call gate.Call, limit int) *audit.Decision {
-	d := &audit.Decision{Step: f.ruling != nil, DryRun: f.request.DryRun, Revision: f.config.gate.Revision()}
+	d := &audit.Decision{Step: f.ruling != nil, DryRun: f.request.DryRun}
+	if f.config != nil {
+		d.Revision = f.config.gate.Revision()
+	}
 	abridge := func(text string) string {
 		if len(text) <= limit {
 			return text
@@ -84,7 +90,7 @@ func (f *fanOut) decision(call gate.Call, limit int) *audit.Decision {
 	d.Arguments = result.Encode(arguments)
 
 	c := call.Command
-	d.Judged = audit.Judged{Tool: call.Tool, Cwd: abridge(c.Cwd), Container: abridge(c.Container), Sudo: c.Sudo, PTY: c.PTY, Detach: c.Detach}
+	d.Judged = audit.Judged{Tool: call.Tool, User: call.User, Cwd: abridge(c.Cwd), Container: abridge(c.Container), Sudo: c.Sudo, PTY: c.PTY, Detach: c.Detach}
 	if call.Typed != nil {
 		d.Judged.Command, d.Judged.Words = abridge(call.Typed.StandsFor), abridgeList(call.Typed.Words)
 		for _, a := range call.Typed.Actions {

@@ -72,7 +72,7 @@ func (v *Visit) Run(ctx context.Context, input io.Reader, stdout, stderr io.Writ
 }
 
 func (v *Visit) run(ctx context.Context, job *remote.Job, stdout, stderr io.Writer) result.Answer {
-	return v.Describe(ctx, v.fan.engine.runner.RunJob(ctx, v.permit, job, stdout, stderr))
+	return v.Describe(ctx, v.fan.seat.runner.RunJob(ctx, v.permit, job, stdout, stderr))
 }
 
 // Collect runs the permitted command and returns its stdout, for the tool to
@@ -172,7 +172,10 @@ func (v *Visit) LacksShell() (refusal result.Answer, lacks bool) {
 
 // step is judged as a use of the tool that its words name.
 func (v *Visit) step(command gate.Command, typed *gate.Typed) gate.Call {
-	call := gate.Call{Tool: "exec", Caller: v.fan.call.Caller, Time: time.Now(), Command: command, Typed: typed, Locks: v.fan.engine.locks}
+	call := gate.Call{
+		Tool: "exec", Caller: v.fan.call.Caller, User: v.fan.engine.user, Step: true, Time: time.Now(),
+		Command: command, Typed: typed, Locks: v.fan.engine.locks,
+	}
 	if typed != nil && len(typed.Words) > 0 {
 		call.Tool = typed.Words[0]
 	}
@@ -189,7 +192,7 @@ func (v *Visit) WithStdin(stdin string) *Visit {
 
 // Connect returns the server's connection, for a tool that needs channels of its own.
 func (v *Visit) Connect(ctx context.Context) (*link.Conn, error) {
-	return v.fan.engine.pool.Get(ctx, v.permit)
+	return v.fan.seat.pool.Get(ctx, v.permit)
 }
 
 // Outputs is the store for text that does not fit in a result.

@@ -25,8 +25,13 @@ _verdict(server) := "allow" if {
 	server.denied == false
 } else := "deny"
 
+# "terminal" is any answer to a stored request. Who may give one on a gateway's page is ruled in oversight.rego.
 _routes(server) := {"terminal"} if {
 	server.tier in input.approve_at_terminal
+} else := {"terminal"} if {
+	# A client's prompt is answered by the caller's own user.
+	input.second_person
+	server.tier != "dev"
 } else := {"client", "terminal"}
 
 # METADATA
@@ -35,6 +40,10 @@ _routes(server) := {"terminal"} if {
 default route := "none"
 
 route := "terminal" if {
+	not _futile
+	some server in _asking
+	server.tier in input.approve_at_terminal
+} else := "second-person" if {
 	not _futile
 	some server in _asking
 	not "client" in _routes(server)

@@ -13,6 +13,18 @@ package schema
 	}
 	tool!:   string
 	caller!: string
+	// Who is calling a gateway. For a local caller the subject is empty, and so is the rest.
+	user!: {
+		subject!: string
+		name!:    string // for messages: users can often choose it
+		email!:   string // empty unless the provider has verified it
+		groups!: [...string]
+		roles!: [...string] // all that they hold, on whichever servers
+		signed_in_ns!:      int // to compare with time.ns; 0 if it is not known
+		acr!:               string
+		amr!: [...string]
+		static!: bool // a token that has no sign-in
+	}
 	// In UTC. For another zone, pass [input.time.ns, "Europe/Berlin"] to time.weekday or time.clock.
 	time!: {
 		ns!:      int

@@ -28,7 +28,92 @@ package schema
 	servers?: {[#Name]: #Server} @want("each server under its name; `postern import` converts a list of servers")
 	networks?: {[#Name]: #Network}
 	databases?: {[#Name]: #Database}
+
+	// What the callers of `postern serve --http` may do. Nothing is granted by default.
+	roles?: {[#Name]: #Role} @want("each role under its name")
+	gateway?: #Gateway
 }
+
+// #Role grants its holders some tools on some servers, within each server's own policy.
+#Role: {
+	// Who holds it: subjects, verified email addresses, and token:NAME for one of gateway.tokens.
+	users?: [...#Line]
+	groups?: [...#Line]
+
+	tools?: [...#Tool]
+	// Names of servers and networks, globs, and tag:NAME. "*" is all of them.
+	servers?: [...#Line]
+	// Only the servers that carry all of these.
+	tags?: [...#Tag]
+	// The highest effect. Default "read".
+	effect?: "read" | "change" | "destructive" | "wipe"
+
+	// Answer requests for approval on these servers. Default false.
+	approve?: bool
+	// Set and lift locks on these servers, and with "*" on users. Default false.
+	lock?: bool
+	// Read the whole audit trail. Default false.
+	audit?: bool
+}
+
+#Tool: "*" | "servers" | "inspect" | "exec" | "job" | "logs" | "health" | "service" | "files" | "write" | "transfer" | "db"
+
+#Gateway: {
+	// Where callers reach it.
+	url?: #URL
+	oidc?: {
+		issuer!: #URL
+		// What access tokens must be for.
+		audience?: #Line
+		// The page's client at the provider.
+		clientID?:     #Line
+		clientSecret?: #Secret @secret()
+		// Default "groups".
+		groupsClaim?: #Line
+	}
+	// Static tokens, for programs that cannot sign in.
+	tokens?: {[#Name]: #Token} @secret()
+	ca?: {
+		key?: #LocalPath
+	}
+	// A reference to the URL that is told of requests for approval.
+	webhook?: #Secret @secret()
+
+	// The longest that a caller's connections and shells are kept. Default 3600.
+	sessionSeconds?: #Seconds
+	// How long they are kept unused. Default 600.
+	idleSeconds?: #Seconds
+	// How old a sign-in may be for a change outside the dev tier. Default 900.
+	recentSignInSeconds?: #Seconds
+	// What else that sign-in needs: one of these classes, and one of these methods.
+	strongSignIn?: {
+		acr?: [...#Line]
+		amr?: [...#Line]
+	}
+	// Outside the dev tier, nobody may approve their own call. Default false.
+	secondPerson?: bool
+
+	// Further values of the Origin and Host headers to accept.
+	origins?: [...#URL]
+	hosts?: [...#Line]
+	limits?: {
+		// Default 4Mi.
+		bodyBytes?: int & >=1Ki & <=1Gi @want("a number of bytes from 1Ki to 1Gi")
+		// For each caller. Default 100.
+		requestsPerSecond?: #Count
+		// For each caller. Default 32.
+		concurrentCalls?: #Count
+		// How many callers may have connections open. Default 500.
+		sessions?: #Count
+	}
+}
+
+#Token: {
+	token!: #Secret @secret()
+	groups?: [...#Line]
+}
+
+#URL: =~"^https?://[^\\pZ\\pC/@?#]+(/[^\\pZ\\pC?#]*)?$" @want("a URL such as https://ops.example.com, with no password, ? or #") @secret()
 
 #Limits: {
 	// Default 8192.

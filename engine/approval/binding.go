@@ -24,7 +24,7 @@ func (q Question) Binding(revision string) string {
 	for _, d := range q.Steps[0].Decisions {
 		servers = append(servers, d.Server.Name)
 	}
-	return digest(q.Caller, q.Tool, q.Arguments, q.Steps[0].Digest(), servers, revision)
+	return digest(q.Caller, q.Subject, q.Tool, q.Arguments, q.Steps[0].Digest(), servers, revision)
 }
 
 // Digest identifies what a step does. A typed tool's own script is left out, as it is from the judgement.

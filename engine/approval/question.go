@@ -20,6 +20,7 @@ const (
 // Question is a call that needs approval.
 type Question struct {
 	Caller, Tool string
+	Subject      string // of a gateway's caller
 	Arguments    map[string]any
 	Steps        []Step   // the call itself, then the further steps that need approval
 	Done         []string // servers that the call has already changed, and will leave out

@@ -3,6 +3,8 @@ package audit
 import (
 	"encoding/json"
 	"time"
+
+	"postern/engine/identity"
 )
 
 // Record is one link of the chain. Exactly one of its last five fields is set.
@@ -11,8 +13,9 @@ type Record struct {
 	Hash string `json:"-"`
 
 	Time    time.Time `json:"time"`
-	Call    string    `json:"call,omitempty"`   // shared by the records of one call
-	Caller  string    `json:"caller,omitempty"` // who acted: the agent, or for an operator's command the operator
+	Call    string    `json:"call,omitempty"`    // shared by the records of one call
+	Caller  string    `json:"caller,omitempty"`  // who acted: the agent, or for an operator's command the operator
+	Subject string    `json:"subject,omitempty"` // of a gateway's caller: whose call this is
 	Tool    string    `json:"tool,omitempty"`
 	Summary string    `json:"summary,omitempty"` // the start of the command, so that each record can be read alone
 	// Redacted says that secrets were masked before the record was stored, so it is not exactly what was judged.
@@ -76,6 +79,8 @@ type Judged struct {
 	Sudo      bool     `json:"sudo,omitempty"`
 	PTY       bool     `json:"pty,omitempty"`
 	Detach    bool     `json:"detach,omitempty"`
+
+	User *identity.User `json:"user,omitempty"` // a gateway's caller
 }
 
 // Action is something that a typed tool does and its command does not show.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"postern/engine/identity"
 )
 
 // The states of a request.
@@ -41,11 +43,16 @@ type Request struct {
 	Prompt   string        `json:"prompt"`   // what the operator reads; not masked, so it goes once it is answered
 	Grants   []string      `json:"grants"`   // what approval allows, in terms that the engine knows
 	Done     []string      `json:"done"`     // the servers that the call has already changed
+
+	// These are for a gateway.
+	Subject    string         `json:"subject,omitempty"` // of the caller
+	Review     *Review        `json:"review,omitempty"`
+	AnsweredBy *identity.User `json:"answered_by,omitempty"` // if that was on the page
 }
 
 func (r *Request) record(now time.Time, actor string) []Record {
 	return []Record{{
-		Time: now, Call: r.Call, Caller: actor, Tool: r.Tool, Summary: r.Summary,
+		Time: now, Call: r.Call, Caller: actor, Subject: r.Subject, Tool: r.Tool, Summary: r.Summary,
 		Approval: &Approval{ID: r.ID, Event: r.State, Servers: r.Servers, Approver: r.Approver},
 	}}
 }
@@ -133,7 +140,7 @@ func (s *Store) Pending(id string, now time.Time) (*Request, error) {
 
 // Answer sets a pending request to Approved or Refused. It is for the operator's commands: no tool may reach it.
 func (s *Store) Answer(r *Request, state, approver string, now time.Time) error {
-	r.State, r.Approver, r.Expires, r.Prompt = state, approver, now.Add(r.Lifetime), ""
+	r.State, r.Approver, r.Expires, r.Prompt, r.Review = state, approver, now.Add(r.Lifetime), "", nil
 	body, err := encode(r)
 	if err != nil {
 		return s.explain(err)

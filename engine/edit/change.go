@@ -54,7 +54,10 @@ func (c Change) Request(request engine.Request) (_ engine.Request, err error) {
 	if c.DryRun {
 		action.Build = c.rehearsal
 	} else {
-		request.Foresee = c.foresee
+		rehearsal := c
+		rehearsal.DryRun = true
+		preview := hostpath.Action{Build: rehearsal.rehearsal, Perform: rehearsal.perform}.On(c.Path, request)
+		request.Foresee, request.Preview = c.foresee, &preview
 	}
 	return action.On(c.Path, request), nil
 }

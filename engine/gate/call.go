@@ -11,6 +11,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"postern/engine/identity"
 	"postern/engine/registry"
 	"postern/engine/shell"
 )
@@ -26,7 +27,9 @@ type Command struct {
 // Call is one use of a tool.
 type Call struct {
 	Tool, Caller string
-	Time         time.Time // the zero value is now
+	User         *identity.User // nil for a local caller, whom no role limits
+	Step         bool           // a further step of a typed tool's call
+	Time         time.Time      // the zero value is now
 	Command      Command
 	Batch        int    // servers at a time, if the caller chose
 	Typed        *Typed // nil for exec and inspect

@@ -29,6 +29,8 @@ type Gate struct {
 	caseFiles []string
 	revision  string
 	plans     planCache
+
+	holders, accesses memo[*Access] // by user, and by Rego's answer
 }
 
 // Load compiles the built-in policy and that in the registry's policyDirs, and parses every server's allow and

@@ -90,7 +90,7 @@ func (h *hearing) candidates() []candidate {
 		for _, under := range lookups {
 			for _, rule := range index.rules[under] {
 				if about == nil {
-					about = &subject{analysed: r.analysed, call: &h.call, parties: h.parties, index: command, databases: h.gate.registry.Databases}
+					about = &subject{analysed: r.analysed, call: &h.call, parties: h.parties, index: command, databases: h.visible().Databases}
 				}
 				found = append(found, candidate{rule, about})
 			}

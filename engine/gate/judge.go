@@ -64,6 +64,9 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 	if err == nil {
 		err = h.addLocks(raised)
 	}
+	if err == nil {
+		err = h.addStepUp(raised)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +82,7 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 				return nil, err
 			}
 			decision.Permit = &Permit{
-				gate: g, server: decision.Server, command: h.call.Command, typed: h.asMade().typed,
+				gate: g, registry: h.visible(), server: decision.Server, command: h.call.Command, typed: h.asMade().typed,
 				effect: reading.effect, private: reading.private, trails: reading.Trails, simple: reading.simple,
 				confinement: plan.Confinement,
 			}
@@ -96,6 +99,7 @@ type hearing struct {
 	session
 	gate    *Gate
 	call    Call
+	access  *Access // nil for a local caller
 	judged  Command
 	parties []party
 
@@ -136,7 +140,14 @@ func (g *Gate) hear(ctx context.Context, call Call, servers []*registry.Server) 
 	}
 	call.Command.Env = slices.Clone(call.Command.Env)
 
-	h := &hearing{session: newSession(ctx), gate: g, call: call, judged: call.judged(), parties: make([]party, len(servers))}
+	var access *Access
+	if call.User != nil {
+		var err error
+		if access, err = g.Access(ctx, call.User); err != nil {
+			return nil, err
+		}
+	}
+	h := &hearing{session: newSession(ctx), gate: g, call: call, access: access, judged: call.judged(), parties: make([]party, len(servers))}
 	if err := h.seat(servers); err != nil {
 		h.close()
 		return nil, err
@@ -182,7 +193,11 @@ func (h *hearing) gather(u use) ([]objections, error) {
 		if err != nil {
 			return nil, err
 		}
-		raised[i] = raised[i].plus(plan.objections)
+		own, err := h.callerObjections(p, u)
+		if err != nil {
+			return nil, err
+		}
+		raised[i] = own.plus(raised[i].plus(plan.objections))
 	}
 	return raised, nil
 }
@@ -200,6 +215,7 @@ func (h *hearing) rule(raised []objections) (ruling *Ruling, withheld bool, err 
 	}
 	input := object(
 		has("servers", ast.ArrayTerm(tallies...)), number("batch", h.call.Batch), texts("approve_at_terminal", h.gate.registry.ApproveAtTerminal),
+		flag("second_person", h.access != nil && h.gate.registry.Gateway.SecondPerson),
 	)
 	answer, err := h.recall(h.gate.rules.ruling, input)
 	if err != nil {
@@ -239,11 +255,8 @@ func (h *hearing) objectionsOf(p party, u use, shared map[sharedQuestion]objecti
 	question := sharedQuestion{p.reading, p.host.policy}
 	own, ok := shared[question]
 	if !ok {
-		answer, err := h.ask(h.gate.rules.host, h.hostInput(p, u))
-		if err == nil {
-			own, err = readObjections(answer, "")
-		}
-		if err != nil {
+		var err error
+		if own, err = h.objections(h.gate.rules.host, h.hostInput(p, u)); err != nil {
 			return objections{}, err
 		}
 		shared[question] = own
@@ -269,7 +282,7 @@ func (h *hearing) hostInput(p party, u use) *ast.Term {
 
 func (h *hearing) siteInput(p party, u use) *ast.Term {
 	return object(
-		serverField(p.server), text("tool", u.tool), text("caller", h.call.Caller), timeField(h.call.Time),
+		serverField(p.server), text("tool", u.tool), text("caller", h.call.Caller), h.siteUserField(), timeField(h.call.Time),
 		callField(u.command, p.reading, u.typed), p.reading.shell,
 		text("effect", p.reading.effect), p.reading.changes,
 	)

@@ -17,9 +17,10 @@ type Route string
 
 // The routes.
 const (
-	RouteNone     Route = "none" // nothing asks, or approval would let nothing run
-	RouteClient   Route = "client"
-	RouteTerminal Route = "terminal"
+	RouteNone         Route = "none" // nothing asks, or approval would let nothing run
+	RouteClient       Route = "client"
+	RouteTerminal     Route = "terminal"
+	RouteSecondPerson Route = "second-person" // on a gateway's page, or at a terminal
 )
 
 // RuleLocked is the rule by which a lock denies.
@@ -41,7 +42,7 @@ func (h *hearing) route(ruling *Ruling, input *ast.Term) (Route, error) {
 	if err != nil {
 		return RouteNone, err
 	}
-	route, ok := oneOf(answer, string(RouteNone), string(RouteClient), string(RouteTerminal))
+	route, ok := oneOf(answer, string(RouteNone), string(RouteClient), string(RouteTerminal), string(RouteSecondPerson))
 	if !ok {
 		return RouteNone, misshapen("a route for approval", answer)
 	}
@@ -72,17 +73,13 @@ func (g *Gate) judgeLocks(s session, locks []Lock, server *registry.Server, effe
 	if len(locks) == 0 {
 		return objections{}, nil
 	}
-	answer, err := s.ask(g.rules.lock, object(text("effect", effect), texts("typed", typed), list("locks", locks, func(lock Lock) *ast.Term {
+	return s.objections(g.rules.lock, object(text("effect", effect), texts("typed", typed), list("locks", locks, func(lock Lock) *ast.Term {
 		until := ""
 		if !lock.Until.IsZero() {
 			until = lock.Until.UTC().Format(time.RFC3339)
 		}
 		return object(text("until", until), text("reason", lock.Reason))
 	})))
-	if err != nil {
-		return objections{}, err
-	}
-	return readObjections(answer, "")
 }
 
 // Holds decides whether the permit still stands under the locks now in force. A refusal is a *Refusal.

@@ -14,14 +14,15 @@ import (
 // Permit is leave to run one command on one server. Only this package can make one, and the zero value permits
 // nothing.
 type Permit struct {
-	gate    *Gate
-	server  *registry.Server
-	command Command
-	typed   []string // the words of a typed tool
-	effect  string
-	private bool
-	trails  bool
-	simple  []string
+	gate     *Gate
+	registry *registry.Registry
+	server   *registry.Server
+	command  Command
+	typed    []string // the words of a typed tool
+	effect   string
+	private  bool
+	trails   bool
+	simple   []string
 
 	confinement Confinement
 }
@@ -29,13 +30,8 @@ type Permit struct {
 // Server is where the command may run. It is nil for the zero Permit.
 func (p *Permit) Server() *registry.Server { return p.server }
 
-// Registry is the registry under which the call was judged. It is nil for the zero Permit.
-func (p *Permit) Registry() *registry.Registry {
-	if p.gate == nil {
-		return nil
-	}
-	return p.gate.registry
-}
+// Registry is the registry under which the call was judged, as its caller knows it. It is nil for the zero Permit.
+func (p *Permit) Registry() *registry.Registry { return p.registry }
 
 // Command is what may run, with the server's cwd and env merged in. Of two variables with one name, the later wins.
 func (p *Permit) Command() Command {
@@ -159,7 +155,7 @@ func (g *Gate) Probe(_ context.Context, server *registry.Server, probe Probe) (*
 		return nil, err
 	}
 	return &Permit{
-		gate: g, server: server, command: command, effect: EffectRead, simple: words,
+		gate: g, registry: g.registry, server: server, command: command, effect: EffectRead, simple: words,
 		confinement: Confinement{Wanted: probe == ProbeConfine},
 	}, nil
 }

@@ -19,8 +19,9 @@ type reading struct {
 	effectsInput     *ast.Term
 	actions          field
 	changes, secrets field
-	exposes          bool  // there are secrets
-	shell            field // built only for entries and the operator's rules
+	exposes          bool        // there are secrets
+	shell            field       // built only for entries and the operator's rules
+	jobFiles         *objections // nil until they have been asked for
 
 	// These describe the text that runs, which for a typed call is not the text that is judged.
 	private bool

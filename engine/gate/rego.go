@@ -31,6 +31,7 @@ type query struct {
 // builtinRules are the entry points of the embedded Rego.
 type builtinRules struct {
 	effects, byCommand, host, address, lock, ruling, route, hints, confinement *query
+	access, roles, jobFiles, signIn, oversight                                 *query
 }
 
 const answerVariable = "answer"
@@ -59,15 +60,20 @@ func compileRules(sources []source) (*builtinRules, error) {
 	}
 	rules := &builtinRules{}
 	for text, target := range map[string]**query{
-		"data.postern.effects.summary":    &rules.effects,
-		"data.postern.effects.by_command": &rules.byCommand,
-		"data.postern.host.objections":    &rules.host,
-		"data.postern.address.objections": &rules.address,
-		"data.postern.lock.objections":    &rules.lock,
-		"data.postern.ruling.route":       &rules.route,
-		"data.postern.ruling.outcome":     &rules.ruling,
-		"data.postern.confinement.plan":   &rules.confinement,
-		"data.postern.hints.matches":      &rules.hints,
+		"data.postern.effects.summary":      &rules.effects,
+		"data.postern.effects.by_command":   &rules.byCommand,
+		"data.postern.host.objections":      &rules.host,
+		"data.postern.address.objections":   &rules.address,
+		"data.postern.lock.objections":      &rules.lock,
+		"data.postern.ruling.route":         &rules.route,
+		"data.postern.ruling.outcome":       &rules.ruling,
+		"data.postern.confinement.plan":     &rules.confinement,
+		"data.postern.hints.matches":        &rules.hints,
+		"data.postern.roles.access":         &rules.access,
+		"data.postern.roles.objections":     &rules.roles,
+		"data.postern.jobfiles.objections":  &rules.jobFiles,
+		"data.postern.signin.objections":    &rules.signIn,
+		"data.postern.oversight.objections": &rules.oversight,
 	} {
 		if *target, err = prepare(compiler, text); err != nil {
 			return nil, err
@@ -165,6 +171,15 @@ func (s session) recall(q *query, input *ast.Term) (*ast.Term, error) {
 		q.answers.keep(question, answer)
 	}
 	return answer, err
+}
+
+// objections asks one of the built-in queries whose answer is objections.
+func (s session) objections(q *query, input *ast.Term) (objections, error) {
+	answer, err := s.ask(q, input)
+	if err != nil {
+		return objections{}, err
+	}
+	return readObjections(answer, "")
 }
 
 func policyFault(err error) error {

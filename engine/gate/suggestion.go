@@ -27,7 +27,7 @@ func (s *suggestion) text(name string) string {
 // asCall is the suggestion as the gate will see it when it is made.
 func (s *suggestion) asCall(original Call) Call {
 	env, _ := s.arguments["env"].([]string)
-	call := Call{Tool: s.tool, Caller: original.Caller, Time: original.Time, Command: Command{
+	call := Call{Tool: s.tool, Caller: original.Caller, User: original.User, Time: original.Time, Command: Command{
 		Script: s.text("command"), Stdin: s.text("stdin"), Env: env, Cwd: s.text("cwd"), Container: s.text("container"),
 		Sudo: s.arguments["sudo"] == true, PTY: s.arguments["pty"] == true,
 		Fresh: s.arguments["fresh"] == true, Detach: s.arguments["detach"] == true,
@@ -91,7 +91,12 @@ func (h *hearing) wouldPass(s *suggestion) (bool, error) {
 }
 
 func (h *hearing) passes(u use) (bool, error) {
-	// For a plain read, all that Rego is told of the call is its tool.
+	for _, p := range h.parties {
+		if own, err := h.callerObjections(p, u); own.denied || err != nil {
+			return false, err
+		}
+	}
+	// For a plain read, all that a host's rules are told of the call is its tool.
 	plain, tool := h.isPlainRead() && !u.connects(), []byte(u.tool)
 	if plain && !slices.ContainsFunc(h.parties, func(p party) bool { passed, _ := p.host.hintable.get(tool); return !passed }) {
 		return true, nil
@@ -126,7 +131,7 @@ func (h *hearing) hearAnew(call Call, selector string) (*hearing, bool) {
 	}
 	var err error
 	if selector != "" {
-		if servers, err = h.gate.registry.Select(selector, nil); err != nil {
+		if servers, err = h.visible().Select(selector, nil); err != nil {
 			return nil, false
 		}
 	}

@@ -85,7 +85,7 @@ func (p *Pool) Get(ctx context.Context, permit *gate.Permit) (*Conn, error) {
 
 func (p *Pool) get(ctx context.Context, permit *gate.Permit) (*Conn, error) {
 	server := permit.Server()
-	if server.InNetwork {
+	if server.Network != "" {
 		if err := p.admitInNetwork(ctx, permit); err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@
 package output
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"os"
@@ -27,7 +28,8 @@ const IDLength = 11
 
 // Store is the folder of stored outputs.
 type Store struct {
-	dir string
+	dir  string
+	root *Store // of a gateway caller's store; otherwise nil
 
 	mu     sync.Mutex
 	pruned time.Time
@@ -37,6 +39,13 @@ type Store struct {
 func NewStore(stateDir string) *Store {
 	return &Store{dir: filepath.Join(stateDir, "output")}
 }
+
+// Of is the store of one gateway caller, whose key is a file's name. No other store's ids open anything in it.
+func (s *Store) Of(key string) *Store {
+	return &Store{dir: filepath.Join(s.callersDir(), key), root: s}
+}
+
+func (s *Store) callersDir() string { return s.dir + "-by-caller" }
 
 // Path is the file that holds the output with this id.
 func (s *Store) Path(id string) string { return filepath.Join(s.dir, id) }
@@ -73,15 +82,25 @@ func (s *Store) create() (*os.File, error) {
 }
 
 // Prune removes expired outputs, and then the oldest ones until the rest fit in
-// a few times callBytes. It is housekeeping, so it reports no failure.
+// a few times callBytes. Each gateway caller has that much room, and any one's
+// call prunes for all, since some never come back. It is housekeeping, so it
+// reports no failure.
 func (s *Store) Prune(callBytes int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if time.Since(s.pruned) < pruneEvery {
+	root := cmp.Or(s.root, s)
+	root.mu.Lock()
+	defer root.mu.Unlock()
+	if time.Since(root.pruned) < pruneEvery {
 		return
 	}
-	s.pruned = time.Now()
+	root.pruned = time.Now()
+	root.pruneFolder(callBytes)
+	callers, _ := os.ReadDir(root.callersDir())
+	for _, caller := range callers {
+		root.Of(caller.Name()).pruneFolder(callBytes)
+	}
+}
 
+func (s *Store) pruneFolder(callBytes int64) {
 	entries, _ := os.ReadDir(s.dir)
 	var files []os.FileInfo
 	for _, entry := range entries {

@@ -45,6 +45,7 @@ func (l loader) check() {
 	for _, name := range sortedNames(l.Databases) {
 		l.checkDatabase(l.Databases[name], datafile.Path{"databases", name})
 	}
+	l.checkRoles()
 }
 
 // checkNames builds the index of names. Selectors ignore letter case, so names must differ in more.

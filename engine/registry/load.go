@@ -45,6 +45,7 @@ func Parse(path string, data []byte) (*Registry, error) {
 			OutputBytes: 8192, CallSeconds: 45, ConnectSeconds: 10, Concurrency: 64, MaxHosts: 500, StoredBytes: 64 << 20,
 			ApprovalSeconds: 900, AuditDays: 365, AuditBytes: 1 << 30,
 		},
+		Gateway:    defaultGateway(),
 		entryLines: map[entryKey]int{},
 		Servers:    map[string]*Server{},
 		Networks:   map[string]*Network{},
@@ -114,6 +115,7 @@ func (l loader) complete() {
 		l.Databases[name] = cmp.Or(database, &Database{})
 		l.completeDatabase(l.Databases[name], datafile.Path{"databases", name})
 	}
+	l.completeGateway()
 }
 
 func (l loader) completeServer(s *Server, path datafile.Path) {

@@ -28,6 +28,10 @@ type Registry struct {
 	Networks  map[string]*Network  `json:"networks"`
 	Databases map[string]*Database `json:"databases"`
 
+	Roles   map[string]*Role `json:"roles"`
+	Gateway Gateway          `json:"gateway"`
+	granted bool             // it is a gateway caller's view
+
 	// These two cover the whole file, even after Only.
 	known  map[string]*Server      // by name and alias, in lower case
 	ranges map[string]netip.Prefix // by network name
@@ -78,7 +82,7 @@ type Server struct {
 	Confine      string  `json:"confine"` // "auto", "require" or "off"
 	SudoPassword *Secret `json:"sudoPassword"`
 
-	InNetwork bool `json:"-"` // it is not registered, but was made for an address in a network
+	Network string `json:"-"` // the entry's name, if this is not registered but was made for an address in a network
 }
 
 // Network lets an agent name any address in a range. Such an address is treated as a server with

@@ -107,7 +107,7 @@ func (r *Registry) resolve(parts []string) (map[string]*Server, error) {
 			selected[server.Name] = r.Servers[server.Name]
 			continue
 		}
-		if _, isAddress := parseAddress(part); !isAddress && (strings.HasPrefix(part, "tag:") || strings.ContainsAny(part, "*?[")) {
+		if _, isAddress := parseAddress(part); !isAddress && isPattern(part) {
 			if patterns++; patterns > maxPatterns {
 				return nil, fmt.Errorf("the selection has more than %d globs and tags; use fewer, broader ones", maxPatterns)
 			}
@@ -126,6 +126,10 @@ func (r *Registry) resolve(parts []string) (map[string]*Server, error) {
 		selected[server.Name] = server
 	}
 	return selected, nil
+}
+
+func isPattern(part string) bool {
+	return strings.HasPrefix(part, "tag:") || strings.ContainsAny(part, "*?[")
 }
 
 // addMatches selects by tag:NAME, or by a glob over names. A glob does not look at aliases, so that
@@ -190,7 +194,7 @@ func (r *Registry) atHost(host string, registered []*Server) (*Server, error) {
 	}
 	if network := r.networkOf(address); network != nil && len(registered) == 0 {
 		server := network.Server
-		server.Name, server.Host, server.InNetwork = address.String(), address.String(), true
+		server.Name, server.Host, server.Network = address.String(), address.String(), network.Name
 		return &server, nil
 	}
 	return nil, fmt.Errorf("%s is not the address of a server or within a network that may be used; the operator can add it to the registry. %s", address, r.choices())

@@ -32,6 +32,7 @@ type Job struct {
 	Input io.Reader
 
 	id, label   string
+	owner       string      // the Runner's
 	independent atomic.Bool // the host keeps it, and has all of its input
 	announced   atomic.Bool // someone may ask for it by id
 	leave       chan struct{}
@@ -73,8 +74,8 @@ func checkJobID(id string) error {
 // envelope is the input of p_feed in host/keep.sh. A short request and stdin go
 // in its first line, and so arrive whole or not at all.
 func (j *Job) envelope(o *order, request string) (input []string, streamed bool) {
-	facts := fmt.Sprintf("job %s %d %s %s\nlabel %s", j.id, time.Now().Unix(),
-		cmp.Or(flag(o.Sudo), "-"), cmp.Or(o.Container, "-"), summary(cmp.Or(j.label, o.Script)))
+	facts := fmt.Sprintf("job %s %d %s %s\nowner %s\nlabel %s", j.id, time.Now().Unix(),
+		cmp.Or(flag(o.Sudo), "-"), cmp.Or(o.Container, "-"), cmp.Or(j.owner, "-"), summary(cmp.Or(j.label, o.Script)))
 	line := fmt.Sprintf("p_facts='%s' p_timeout=%d p_password='%s'", escape(facts), wholeSeconds(j.Timeout), escape(o.password))
 	size := len(request) + len(o.Stdin)
 	if size < longLine && !strings.Contains(o.Stdin, "\x00") {

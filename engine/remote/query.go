@@ -129,7 +129,7 @@ func (r *Runner) QueryJobs(ctx context.Context, permit *gate.Permit, q JobQuery)
 		functions += stopScript(stopGrace)
 	}
 	// A shell of its own, which the profile has not touched.
-	o := &order{dialect: dialectOf(permit.Server()), words: []string{"/bin/sh", "-c", functions + code, "sh", marks.private()}, reads: true, reusable: true}
+	o := &order{dialect: dialectOf(permit.Server()), words: []string{"/bin/sh", "-c", functions + code, "sh", marks.private(), r.owner}, reads: true, reusable: true}
 	if q.Action == StopJob {
 		// Most jobs need no password, and one that does is reported as not stopped.
 		if o.Stdin, err = sudoPassword(ctx, permit.Server()); err != nil {

@@ -38,6 +38,7 @@ var errClosing = errors.New("postern is shutting down")
 type Runner struct {
 	pool     *link.Pool
 	log      *slog.Logger
+	owner    string // see OwnedBy
 	noSpares atomic.Bool
 	closing  chan struct{}
 	active   sync.WaitGroup // calls, and the tidying after them
@@ -71,6 +72,10 @@ func NewRunner(pool *link.Pool, log *slog.Logger) *Runner {
 // that makes one call would never use.
 func (r *Runner) OneShot() { r.noSpares.Store(true) }
 
+// OwnedBy marks the Runner's jobs with a key of letters and digits, and hides all other jobs from it. Call it first.
+// A Runner without an owner is the operator's, and sees every job.
+func (r *Runner) OwnedBy(key string) { r.owner = key }
+
 // Close stops the running reads and leaves changing commands to their hosts. It
 // returns within about a second. Close the pool after it.
 func (r *Runner) Close() {
@@ -102,7 +107,7 @@ func (r *Runner) RunJob(ctx context.Context, permit *gate.Permit, job *Job, stdo
 	if err = cmp.Or(err, checkJobID(job.id)); err != nil {
 		return Outcome{State: Exited, ExitCode: 1, Err: fmt.Errorf("nothing ran: %w", err)}
 	}
-	o.timeout = job.Timeout
+	o.timeout, job.owner = job.Timeout, r.owner
 	return r.carryOut(ctx, permit, o, job, &sink{writers: [2]io.Writer{stdout, stderr}})
 }
 

@@ -55,7 +55,15 @@ func (t Tool) Usage() string {
 // call was invalid and nothing ran.
 func (t Tool) Call(ctx context.Context, e *engine.Engine, call engine.Call, values Values) (Result, error) {
 	call.Tool, call.Arguments = t.Name, values
-	return t.call(ctx, e, call, values)
+	var answer Result
+	err := e.Attend(call, func(call engine.Call) (err error) {
+		answer, err = t.call(ctx, e, call, values)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return answer, nil
 }
 
 // define completes a tool from its handler, whose argument struct describes the

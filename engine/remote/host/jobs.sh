@@ -1,7 +1,8 @@
 # Lists, reads, awaits and stops jobs. $1 is the printf format of a marker; each
-# marker is followed by a record or by a piece of output.
+# marker is followed by a record or by a piece of output. $2, unless it is empty,
+# is the only owner whose jobs count.
 
-p_marker=$1
+p_marker=$1 p_owner=$2
 
 p_say() {
 	printf "$p_marker" "$*"
@@ -33,12 +34,16 @@ p_show() {
 	done <"$p_job.job"
 }
 
+p_is_own() {
+	[ -z "$p_owner" ] || { read -r p_line && read -r p_line && [ "$p_line" = "owner $p_owner" ]; } <"$p_job.job"
+}
+
 # p_jobs COMMAND runs it for each job in p_dir, until it succeeds.
 p_jobs() {
 	p_ours || return
 	for p_job in "$p_dir"/*.job; do
 		p_job=${p_job%.job}
-		[ -f "$p_job.job" ] && "$1" && return
+		[ -f "$p_job.job" ] && p_is_own && "$1" && return
 	done
 	return 1
 }

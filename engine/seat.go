@@ -1,0 +1,257 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"postern/engine/identity"
+	"postern/engine/link"
+	"postern/engine/registry"
+	"postern/engine/remote"
+)
+
+const (
+	// patrolEvery is how soon a lock that another process sets stops the calls in progress.
+	patrolEvery = 100 * time.Millisecond
+	// A session that has reached this many servers gives way to a new one, so that its connections do not pile up.
+	mostServersReached = 1000
+	// mostWork bounds a caller's calls in progress and the jobs that this process runs for them.
+	mostWork = 2000
+)
+
+// seat is one caller's connections and warm shells. The local caller has one for as long as the engine lives, and a
+// gateway's caller has one for each session.
+type seat struct {
+	pool   *link.Pool
+	runner *remote.Runner
+
+	// The rest is for a session.
+	table  *seatTable
+	ctx    context.Context // ends when the user is locked
+	stop   context.CancelCauseFunc
+	opened time.Time
+
+	// Guarded by the table's mutex.
+	user    *identity.User // as of the last call
+	expires time.Time      // of the longest-lived token that has used it; zero for never
+	used    time.Time
+	work    int
+	reached map[string]bool
+}
+
+// newSeat takes a nil user for the local caller.
+func (e *Engine) newSeat(user *identity.User) *seat {
+	pool := link.NewPool(link.Options{Log: e.options.Log})
+	s := &seat{pool: pool, runner: remote.NewRunner(pool, e.options.Log), user: user}
+	if user != nil {
+		s.runner.OwnedBy(user.Key())
+	}
+	if e.options.OneShot {
+		s.runner.OneShot()
+	}
+	return s
+}
+
+// seatTable holds the seats of a gateway's callers.
+type seatTable struct {
+	mu         sync.Mutex
+	current    map[string]*seat // by subject
+	open       map[*seat]bool   // those, and the seats of ended sessions whose work goes on
+	patrolling bool
+	closed     bool
+}
+
+// takeSeat returns the seat in which a call works, which the call must release.
+func (e *Engine) takeSeat(settings *registry.Gateway, now time.Time) (*seat, error) {
+	t := &e.seats
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.closed {
+		return nil, errors.New("nothing ran, because the gateway is shutting down; repeat the call")
+	}
+	s := t.current[e.user.Subject]
+	if s != nil && (s.ctx.Err() != nil || s.isOver(settings, now)) {
+		e.endSession(s)
+		s = nil
+	}
+	if s == nil {
+		if err := e.makeRoom(settings.Limits.Sessions); err != nil {
+			return nil, err
+		}
+		s = e.openSession(now)
+	}
+	if !s.expires.IsZero() && (e.user.Expires.IsZero() || e.user.Expires.After(s.expires)) {
+		s.expires = e.user.Expires
+	}
+	s.user, s.used = e.user, now
+	s.work++
+	return s, nil
+}
+
+// openSession, endSession, makeRoom and isOver need the table's mutex.
+func (e *Engine) openSession(now time.Time) *seat {
+	t, s := &e.seats, e.newSeat(e.user)
+	s.table, s.opened, s.expires, s.reached = t, now, e.user.Expires, map[string]bool{}
+	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	if t.current == nil {
+		t.current, t.open = map[string]*seat{}, map[*seat]bool{}
+	}
+	t.current[e.user.Subject], t.open[s] = s, true
+	if !t.patrolling {
+		t.patrolling = true
+		e.background.Go(e.patrol)
+	}
+	return s
+}
+
+// endSession closes the seat's connections: at once, or if one carries work, when that ends.
+func (e *Engine) endSession(s *seat) {
+	t := &e.seats
+	if t.current[s.user.Subject] == s {
+		delete(t.current, s.user.Subject)
+	}
+	if s.work > 0 {
+		s.runner.OneShot()
+		s.pool.Retain(&registry.Registry{})
+		return
+	}
+	delete(t.open, s)
+	e.background.Go(func() {
+		s.runner.Close()
+		s.pool.Close()
+	})
+}
+
+// makeRoom ends the session that has been idle longest, if there are too many. Its caller only has to log in again.
+func (e *Engine) makeRoom(limit int) error {
+	for len(e.seats.open) >= limit {
+		var idlest *seat
+		for s := range e.seats.open {
+			if s.work == 0 && (idlest == nil || s.used.Before(idlest.used)) {
+				idlest = s
+			}
+		}
+		if idlest == nil {
+			return fmt.Errorf("nothing ran, because all %d sessions that gateway.limits.sessions allows are at work; repeat the call shortly", limit)
+		}
+		e.endSession(idlest)
+	}
+	return nil
+}
+
+func (s *seat) isOver(settings *registry.Gateway, now time.Time) bool {
+	return !s.expires.IsZero() && !now.Before(s.expires) ||
+		now.Sub(s.opened) >= time.Duration(settings.SessionSeconds)*time.Second ||
+		s.work == 0 && now.Sub(s.used) >= time.Duration(settings.IdleSeconds)*time.Second ||
+		len(s.reached) >= mostServersReached
+}
+
+// patrol ends sessions that are over or locked, for as long as any seat is open.
+func (e *Engine) patrol() {
+	ticker := time.NewTicker(patrolEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-e.lifetime.Done():
+			return
+		case <-ticker.C:
+		}
+		if !e.inspectSeats() {
+			return
+		}
+	}
+}
+
+// inspectSeats reports whether the patrol must go on.
+func (e *Engine) inspectSeats() bool {
+	settings := &e.config.last().registry.Gateway
+	locks, _ := e.storedLocks() // without the store no call starts, and those in progress were rightly allowed
+	now, t := time.Now(), &e.seats
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for s := range t.open {
+		if err := lockOn(s.user, locks); err != nil {
+			s.stop(err)
+		}
+		if s.ctx.Err() != nil || t.current[s.user.Subject] != s || s.isOver(settings, now) {
+			e.endSession(s)
+		}
+	}
+	t.patrolling = len(t.open) > 0
+	return t.patrolling
+}
+
+// hold keeps the seat open for work on a server, and cancels that if the user is locked.
+func (s *seat) hold(server string, cancel context.CancelCauseFunc) (release func()) {
+	if s.table == nil {
+		return func() {}
+	}
+	s.table.mu.Lock()
+	defer s.table.mu.Unlock()
+	s.work++
+	s.reached[server] = true
+	unbind := s.bind(cancel)
+	return func() {
+		unbind()
+		s.release()
+	}
+}
+
+// bind calls cancel if the user is locked.
+func (s *seat) bind(cancel context.CancelCauseFunc) (unbind func() bool) {
+	return context.AfterFunc(s.ctx, func() { cancel(context.Cause(s.ctx)) })
+}
+
+func (s *seat) release() {
+	s.table.mu.Lock()
+	defer s.table.mu.Unlock()
+	s.work--
+	s.used = time.Now()
+}
+
+// workOf counts a caller's calls and tasks, over all their sessions.
+func (t *seatTable) workOf(subject string) (work int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.open) == len(t.current) && t.current[subject] != nil {
+		return t.current[subject].work
+	}
+	for s := range t.open {
+		if s.user.Subject == subject {
+			work += s.work
+		}
+	}
+	return work
+}
+
+// seatInUse is the caller's seat, or nil if they have no session.
+func (e *Engine) seatInUse() *seat {
+	if e.user == nil {
+		return e.local
+	}
+	e.seats.mu.Lock()
+	defer e.seats.mu.Unlock()
+	return e.seats.current[e.user.Subject]
+}
+
+// allSeats includes the local caller's. After final, no more are opened.
+func (e *Engine) allSeats(final bool) []*seat {
+	e.seats.mu.Lock()
+	defer e.seats.mu.Unlock()
+	e.seats.closed = e.seats.closed || final
+	return slices.AppendSeq([]*seat{e.local}, maps.Keys(e.seats.open))
+}
+
+// eachSeat acts on seats at once, since closing one can take a second.
+func eachSeat(seats []*seat, act func(*seat)) {
+	var acting sync.WaitGroup
+	for _, s := range seats {
+		acting.Go(func() { act(s) })
+	}
+	acting.Wait()
+}
