@@ -14,7 +14,7 @@ type Relay struct {
 	Port int
 
 	target int
-	delay  time.Duration // one way
+	delay  atomic.Int64 // one way, as a time.Duration
 
 	mu    sync.Mutex
 	flows []*flow
@@ -30,7 +30,8 @@ type flow struct {
 func NewRelay(t testing.TB, port int, roundTrip time.Duration) *Relay {
 	t.Helper()
 	listener, own := listen(t)
-	r := &Relay{Port: own, target: port, delay: roundTrip / 2}
+	r := &Relay{Port: own, target: port}
+	r.Delay(roundTrip)
 	t.Cleanup(func() {
 		listener.Close()
 		r.Cut()
@@ -46,6 +47,11 @@ func NewRelay(t testing.TB, port int, roundTrip time.Duration) *Relay {
 	}()
 	return r
 }
+
+// Delay changes the round trip, of open connections too.
+func (r *Relay) Delay(roundTrip time.Duration) { r.delay.Store(int64(roundTrip / 2)) }
+
+func (r *Relay) oneWay() time.Duration { return time.Duration(r.delay.Load()) }
 
 // Freeze makes the open connections drop everything without closing, as a dead
 // link does. New connections work.
@@ -70,7 +76,7 @@ func (r *Relay) Cut() {
 
 func (r *Relay) forward(client net.Conn) {
 	// SYN, SYN-ACK and ACK each cross the link before the server accepts.
-	time.Sleep(3 * r.delay)
+	time.Sleep(3 * r.oneWay())
 	server, err := net.Dial("tcp", loopback(r.target))
 	if err != nil {
 		client.Close()
@@ -100,7 +106,7 @@ func (r *Relay) carry(f *flow, from, to net.Conn) {
 			if err != nil {
 				return
 			}
-			inFlight <- piece{bytes.Clone(buffer[:n]), time.Now().Add(r.delay)}
+			inFlight <- piece{bytes.Clone(buffer[:n]), time.Now().Add(r.oneWay())}
 		}
 	}()
 	for p := range inFlight {
