@@ -4,7 +4,7 @@ COMMANDS ?= ../shared/commands/commands.jsonl
 
 export CGO_ENABLED = 0
 
-.PHONY: build demo test test-real lint bench accuracy generate
+.PHONY: build demo test test-real faults fuzz lint bench accuracy generate
 
 build:
 	go build -o bin/postern ./cmd/postern
@@ -25,6 +25,16 @@ test: $(TOOLS)/opa
 # Needs root, and .ci/real-servers once.
 test-real:
 	$(GO_TEST) -tags real -run '^TestReal' -count=1 $(addprefix ./,$(sort $(dir $(shell grep -rl '^func TestReal' cmd engine))))
+
+# The fault run at length; test-real has a short one.
+faults:
+	go test -tags real -run '^TestRealFaults$$' -v -timeout 0 -count=1 ./engine/faults -seed $(or $(SEED),1) -calls $(or $(CALLS),10000)
+
+# Each fuzzer whose name matches FUZZ, in turn. A finding is written to testdata/fuzz, where it stays as a test.
+fuzz:
+	@grep -rEo '^func Fuzz\w+' cmd engine | grep '$(FUZZ)' | while IFS=': ' read -r file _ name; do \
+		echo $$name; go test -tags real -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),15s) ./$${file%/*} || exit; \
+	done
 
 bench:
 	go test -tags real -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m -count=1 ./engine/bench

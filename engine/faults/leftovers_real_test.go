@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -51,7 +52,7 @@ func (r *run) processes(text string) string {
 		strings.Join(accounts, ","), text))
 }
 
-// descriptors lists those beyond stdio, the runtime's own, and a few for the audit store.
+// descriptors lists those beyond what it inherited, the runtime's own, and a few for the audit store.
 func (r *run) descriptors() (left string) {
 	const storeDescriptors = 12
 	paths, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", r.current().cmd.Process.Pid))
@@ -64,8 +65,9 @@ func (r *run) descriptors() (left string) {
 				continue
 			}
 		}
-		stdio := len(filepath.Base(path)) == 1 && filepath.Base(path) <= "2"
-		if err == nil && !stdio && !strings.HasPrefix(target, "anon_inode:") && !strings.HasPrefix(target, "/sys/fs/cgroup/") {
+		ours, _ := os.Readlink("/proc/self/fd/" + filepath.Base(path))
+		inherited := target == ours || slices.Contains([]string{"0", "1", "2"}, filepath.Base(path))
+		if err == nil && !inherited && !strings.HasPrefix(target, "anon_inode:") && !strings.HasPrefix(target, "/sys/fs/cgroup/") {
 			left += target + "\n"
 		}
 	}

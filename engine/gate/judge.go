@@ -83,7 +83,7 @@ func (g *Gate) Judge(ctx context.Context, call Call, servers []*registry.Server)
 			}
 			decision.Permit = &Permit{
 				gate: g, registry: h.visible(), server: decision.Server, command: h.call.Command, typed: h.asMade().typed,
-				effect: reading.effect, private: reading.private, trails: reading.Trails, simple: reading.simple,
+				effect: reading.effect, private: reading.private, trails: reading.Trails, waits: reading.Waits, simple: reading.simple,
 				confinement: plan.Confinement,
 			}
 		}

@@ -22,6 +22,7 @@ type Permit struct {
 	effect   string
 	private  bool
 	trails   bool
+	waits    bool
 	simple   []string
 
 	confinement Confinement
@@ -60,6 +61,9 @@ func (p *Permit) Reusable() bool { return p.effect == EffectRead && !p.private }
 
 // Trails reports shell text whose output may go on for a moment after it has ended.
 func (p *Permit) Trails() bool { return p.trails }
+
+// Waits reports shell text that may well go on for long without printing.
+func (p *Permit) Waits() bool { return p.waits }
 
 // Confinement says how the command is to be confined. It is zero for anything but a read.
 func (p *Permit) Confinement() Confinement { return p.confinement }

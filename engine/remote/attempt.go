@@ -68,7 +68,9 @@ func (a *attempt) run(ctx context.Context) Outcome {
 	if a.order.reads && (a.session.kind == shared || a.session.kind == single) {
 		long = time.Tick(tetherAfter)
 		if a.order.nested() {
-			a.session.tethered.Store(false) // an earlier read's tether cannot reach behind sudo or docker
+			a.session.tethered.Store(false) // an earlier tether cannot reach behind sudo or docker
+		} else if a.session.watched {
+			long = nil
 		}
 	}
 	var heard Cursor

@@ -76,7 +76,7 @@ func TestAConfinedShellWaitsAfterAnyCall(t *testing.T) {
 			eventually(t, "a confined shell waits after "+script, func() bool {
 				k.mu.Lock()
 				defer k.mu.Unlock()
-				return k.count(model{shared, true}) == 1
+				return k.count(model{kind: shared, confined: true}) == 1
 			})
 		}
 	}

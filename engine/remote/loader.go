@@ -4,6 +4,10 @@ package remote
 func loader(want model, d dialect, m markers) string {
 	driver, code := d.line(driverOf(want, d, m)), oneLine("supervise")
 	size := len(driver)
+	watch := ""
+	if want.watched {
+		watch = script("process") + stopScript(stopGrace) + script("tether")
+	}
 	switch want.kind {
 	case kept:
 		code += script("process") + stopScript(stopGrace) + script("store", "keep") +
@@ -15,7 +19,7 @@ func loader(want model, d dialect, m markers) string {
 		code += "p_run"
 	}
 	return firstLine(assign("p_shell", string(d), "p_entry", d.entry(size), "p_marker", m.private(),
-		"p_shared", flag(want.kind == shared), "p_keeps", "")+code) + driver
+		"p_shared", flag(want.kind == shared), "p_keeps", "", "p_watch", watch)+code) + driver
 }
 
 // driverOf holds all that requests have in common, since a shell reads those a byte at a time while the caller waits.

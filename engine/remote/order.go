@@ -24,6 +24,7 @@ type order struct {
 	input    io.Reader     // in place of Stdin
 	reads    bool          // it changes nothing
 	reusable bool          // and cannot tell that its shell is shared
+	waits    bool          // it may be silent for long
 	trails   bool          // its output may go on after its end
 
 	confinement gate.Confinement
@@ -45,7 +46,7 @@ func newOrder(ctx context.Context, permit *gate.Permit, input io.Reader) (*order
 	o := &order{
 		Command: permit.Command(), dialect: dialectOf(permit.Server()), words: permit.Simple(),
 		reads: permit.Effect() == gate.EffectRead, reusable: permit.Reusable(), input: input,
-		trails: permit.Trails(), confinement: permit.Confinement(),
+		trails: permit.Trails(), waits: permit.Waits(), confinement: permit.Confinement(),
 	}
 	err := o.check()
 	if err == nil && o.Sudo {
@@ -108,7 +109,8 @@ func (o *order) nested() bool { return o.Sudo || o.Container != "" }
 // model is the shell to ask for, on a host with this hindrance. A read that must
 // be confined asks the host each time, and the host's answer is what refuses it.
 func (o *order) model(hindrance wall) model {
-	m := model{o.kind(), o.confinement.Wanted && !o.fallback}.given(hindrance)
+	m := model{kind: o.kind(), confined: o.confinement.Wanted && !o.fallback}.given(hindrance)
+	m.watched = o.waits && m.kind == single
 	m.confined = m.confined || o.confinement.Required && !o.fallback
 	return m
 }
@@ -127,7 +129,7 @@ func (o *order) kind() kind {
 		return single
 	case !o.reads || o.Detach:
 		return kept
-	case o.reusable && (size == 0 || o.dialect == bash && size < maxInline/2):
+	case o.reusable && !o.waits && (size == 0 || o.dialect == bash && size < maxInline/2):
 		return shared
 	default:
 		return single

@@ -28,6 +28,7 @@ const (
 type model struct {
 	kind     kind
 	confined bool // where the host can do that; for shared and single only
+	watched  bool // tethered from its start; for single only, and never kept waiting
 }
 
 // session is a channel and the shell in it.

@@ -99,8 +99,8 @@ func (k *stock) putBack(s *session, sound bool, w wall) {
 func (k *stock) expect(used model, confines bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for _, want := range []model{used, {shared, confines}} {
-		if want = want.given(k.hindrance); want.kind != terminal && want.kind != plain && !slices.Contains(k.wanted, want) {
+	for _, want := range []model{used, {kind: shared, confined: confines}} {
+		if want = want.given(k.hindrance); want.kind != terminal && want.kind != plain && !want.watched && !slices.Contains(k.wanted, want) {
 			k.wanted = append(k.wanted, want)
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"time"
 )
 
-// tetherAfter spares the usual, quick read the cost of host/tether.sh.
+// tetherAfter spares the usual, quick read the cost of host/tether.sh. One that is
+// expected to wait has it from the start, since the link may go before then.
 const tetherAfter = time.Second
 
 // tether has the host stop a read if the connection goes, as when postern is

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -114,7 +115,7 @@ func Analyze(c *catalogue.Catalogue, script Script) (*Facts, error) {
 	if a.err != nil {
 		return nil, a.err
 	}
-	a.facts.Trails = a.sideOutputs > 0
+	a.facts.Trails, a.facts.Waits = a.sideOutputs > 0, slices.ContainsFunc(a.facts.Commands, waits)
 	plain := s.plainWords(file)
 	if dialect == DialectNone && (plain == nil || strings.ContainsAny(strings.TrimSpace(script.Text), "\n;#'\"\\")) {
 		s.hide(Span{0, len(script.Text)}, "is more than plain words, and this host has no shell to read it",

@@ -153,6 +153,9 @@ type Facts struct {
 	// Trails is set if the script has a >(...), which may still be printing when the script has ended.
 	Trails bool
 
+	// Waits is set if the script may well go on for long without printing, as `sleep` and `tail -f` do.
+	Waits bool
+
 	// Needs has the first few things that keep the script from giving the same answer in a confined shell.
 	Needs []Need
 

@@ -5,7 +5,7 @@
 #
 # Given: p_shell (bash or sh), p_entry (that shell's -c text), and p_marker (the
 # printf format of a marker that no command can print). With p_keeps, also process.sh
-# and keep.sh.
+# and keep.sh. p_watch, if not empty, is code that starts tether.sh.
 
 p_say() {
 	printf "$p_marker" "$*";
@@ -19,6 +19,7 @@ command -v "$p_shell" >/dev/null || {
 # p_login replaces the calling process. The profile finds stdin empty; the
 # driver takes stdout, stderr and the real stdin back from 6, 7 and 8.
 p_login() {
+	[ -z "$p_watch" ] || (p_server=$PPID && exec 5>&- 6>&- 7>&- && eval "$p_watch");
 	if [ -n "$p_keeps" ]; then
 		p_identify "$p_leader";
 		p_say hello "$p_leader" "$p_identity";

@@ -13,12 +13,13 @@ p_leads() {
 
 p_tether() {
 	trap '' HUP
-	p_connected && p_identify "$p_leader" || return
-	p_born=$p_identity
 	while p_connected; do
 		sleep 1 && p_leads || return
 	done
 	p_leads && p_stop
 }
 
-(exec </dev/null >/dev/null 2>&1 && p_tether) &
+if p_connected 2>/dev/null && p_identify "$p_leader"; then
+	p_born=$p_identity
+	(exec </dev/null >/dev/null 2>&1 && p_tether) &
+fi
