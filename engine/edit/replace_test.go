@@ -90,6 +90,19 @@ func TestTheDiffAndTheOrderEachGiveTheNewFile(t *testing.T) {
 	}
 }
 
+func FuzzTheDiffGivesTheNewFile(f *testing.F) {
+	f.Add("a\nb\r\nc", "a\nc\n")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		if strings.Contains(before+after, "\x00") {
+			return
+		}
+		unified, _ := revision{before: version{content: []byte(before)}, after: version{content: []byte(after)}}.unified("f")
+		if got, err := patch(before, string(unified)); got != after {
+			t.Errorf("%v\n%s", err, unified)
+		}
+	})
+}
+
 func TestOnlyTheChangedPartOfALargeFileIsCompared(t *testing.T) {
 	t.Parallel()
 	half := bytes.Repeat([]byte("x\n"), mostDiffLines)

@@ -2,7 +2,6 @@ package logs
 
 import (
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"testing"
 )
@@ -10,7 +9,7 @@ import (
 // Anyone can compute the checksum, so what follows it must be safe too.
 func TestAnyCursorIsRefusedOrIsOnlyAPlace(t *testing.T) {
 	t.Parallel()
-	random, plain := rand.New(rand.NewPCG(1, 2)), regexp.MustCompile(`^[0-9a-z ;=:.TZ-]*$`)
+	random := rand.New(rand.NewPCG(1, 2))
 	accepted := 0
 	for range 20000 {
 		made := cursor{kind: kinds[random.IntN(len(kinds))], back: random.IntN(2) == 0}
@@ -22,7 +21,7 @@ func TestAnyCursorIsRefusedOrIsOnlyAPlace(t *testing.T) {
 			t.Fatalf("%s passes without its last character", text)
 		}
 		if got, err := parseCursor(text, "api"); err == nil {
-			if accepted++; !slices.Equal(got.at, made.at) || got.kind != made.kind || !plain.MatchString(got.at.forHost(got.kind)) {
+			if accepted++; !slices.Equal(got.at, made.at) || got.kind != made.kind || !plainPlace.MatchString(got.at.forHost(got.kind)) {
 				t.Fatalf("%+v came back as %+v", made, got)
 			}
 		}

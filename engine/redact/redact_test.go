@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"encoding/pem"
 	"fmt"
 	"math/rand/v2"
@@ -203,4 +204,16 @@ func BenchmarkLog(b *testing.B) {
 	for b.Loop() {
 		String(text)
 	}
+}
+
+func FuzzJSONStaysValid(f *testing.F) {
+	f.Add(`{"password": "a\"b\\", "args": ["--token", "x"], "n": [1, "\u00e9"]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if !json.Valid([]byte(text)) {
+			return
+		}
+		if masked, changed := JSON([]byte(text)); !json.Valid(masked) || changed == (string(masked) == text) {
+			t.Errorf("got %q, %v", masked, changed)
+		}
+	})
 }

@@ -98,3 +98,18 @@ func TestAppendArgs(t *testing.T) {
 		}
 	}
 }
+
+func FuzzAQuotedWordIsOneKnownWord(f *testing.F) {
+	for _, seed := range []string{"it's", "~/$(a) *", "a=b", "if", "\\\n", "{a,b}"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, word string) {
+		facts, err := shell.Analyze(programs(t), shell.Script{Text: "echo " + shell.Quote(word)})
+		if err != nil {
+			return
+		}
+		if words := facts.Commands[0].Words; changes(facts) == "" && (len(words) != 2 || !words[1].Known || words[1].Text != word) {
+			t.Errorf("got %+v", words)
+		}
+	})
+}

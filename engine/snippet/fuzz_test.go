@@ -44,6 +44,12 @@ func FuzzVtysh(f *testing.F)    { fuzzLanguage(f, "vtysh", "\nconfigure", vtyshC
 func FuzzMongo(f *testing.F)    { fuzzLanguage(f, "mongo", "\n;db.dropDatabase()", mongoCases) }
 func FuzzYq(f *testing.F)       { fuzzLanguage(f, "yq", "\n| load(\"x\")", jqCases) }
 
+func FuzzJq(f *testing.F) { fuzzLanguage(f, "jq", "\n| $ENV", jqCases) }
+func FuzzBird(f *testing.F) {
+	fuzzLanguage(f, "bird", "\nconfigure", cases{"": {"show route for 10.0.0.1 all"}})
+}
+func FuzzDc(f *testing.F) { fuzzLanguage(f, "dc", "\n!id", cases{"": {"2 3 + p", "16 o 255 p"}}) }
+
 // BenchmarkExamine shows the rate at two sizes, which is the same if time is linear.
 func BenchmarkExamine(b *testing.B) {
 	const query = "select a, count(*) from t where b > 1 group by a;\n"
