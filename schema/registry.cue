@@ -99,9 +99,9 @@ package schema
 	limits?: {
 		// Default 4Mi.
 		bodyBytes?: int & >=1Ki & <=1Gi @want("a number of bytes from 1Ki to 1Gi")
-		// For each caller. Default 100.
+		// For each caller. Default 5000.
 		requestsPerSecond?: #Count
-		// For each caller. Default 32.
+		// For each caller. Default 256.
 		concurrentCalls?: #Count
 		// How many callers may have connections open. Default 500.
 		sessions?: #Count

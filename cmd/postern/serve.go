@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -10,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"postern/engine"
+	"postern/engine/auth"
+	"postern/engine/gateway"
 	"postern/engine/redact"
 	"postern/engine/registry"
 	"postern/engine/server"
@@ -17,10 +21,12 @@ import (
 
 func serveCommand(g *globals) *cobra.Command {
 	var options engine.Options
+	var overHTTP gateway.Options
+	var tokenFile string
 	cmd := &cobra.Command{
 		Use:     "serve",
-		Short:   "Serve the tools to an MCP client on stdin and stdout",
-		Example: "  postern serve\n  postern serve --only 'staging-*' --cwd /srv/app",
+		Short:   "Serve the tools to an MCP client on stdin and stdout, or to a team over HTTP",
+		Example: "  postern serve\n  postern serve --only 'staging-*' --cwd /srv/app\n  POSTERN_AUTH_TOKEN=$(openssl rand -hex 32) postern serve --http 8080",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// Nothing that a library prints may reach the protocol stream.
@@ -31,12 +37,37 @@ func serveCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if cmd.Flags().Changed("http") {
+				return serveHTTP(cmd.Context(), e, overHTTP, tokenFile)
+			}
+			if overHTTP != (gateway.Options{}) || tokenFile != "" {
+				return errors.New("--token-file, --tls-cert, --tls-key and --behind-proxy are for the gateway; add --http ADDRESS")
+			}
 			return server.Serve(cmd.Context(), e, server.NewStdio(os.Stdin, protocol), logger())
 		},
 	}
 	cmd.Flags().StringVar(&options.Only, "only", "", "offer only the servers that this `selector` names")
 	cmd.Flags().StringVar(&options.Cwd, "cwd", "", "remote `directory` for calls that name none")
+	cmd.Flags().StringVar(&overHTTP.Address, "http", "", "serve over HTTP at this `address`; a port alone means loopback")
+	cmd.Flags().StringVar(&tokenFile, "token-file", "", "`file` with the gateway's one token (default $"+auth.TokenVariable+")")
+	cmd.Flags().StringVar(&overHTTP.TLSCert, "tls-cert", "", "PEM `file` with the gateway's certificate chain")
+	cmd.Flags().StringVar(&overHTTP.TLSKey, "tls-key", "", "PEM `file` with that certificate's key")
+	cmd.Flags().BoolVar(&overHTTP.BehindProxy, "behind-proxy", false, "a proxy in front of the gateway provides TLS")
 	return cmd
+}
+
+func serveHTTP(ctx context.Context, e *engine.Engine, options gateway.Options, tokenFile string) error {
+	if tokenFile != "" {
+		options.Token = &registry.Secret{File: tokenFile}
+	} else if os.Getenv(auth.TokenVariable) != "" {
+		options.Token = &registry.Secret{Env: auth.TokenVariable}
+	}
+	options.Log = logger()
+	listener, err := gateway.Listen(options)
+	if err != nil {
+		return err
+	}
+	return listener.Serve(ctx, e)
 }
 
 // engine completes the options from the flags and the environment.

@@ -63,7 +63,7 @@ type GatewayLimits struct {
 func defaultGateway() Gateway {
 	return Gateway{
 		SessionSeconds: 3600, IdleSeconds: 600, RecentSignInSeconds: 900,
-		Limits: GatewayLimits{BodyBytes: 4 << 20, RequestsPerSecond: 100, ConcurrentCalls: 32, Sessions: 500},
+		Limits: GatewayLimits{BodyBytes: 4 << 20, RequestsPerSecond: 5000, ConcurrentCalls: 256, Sessions: 500},
 	}
 }
 

@@ -36,17 +36,17 @@ type waiter struct {
 
 // longCall is a call that may outlive the request that began it.
 type longCall struct {
-	identity identity
+	sameness sameness
 	cancel   context.CancelFunc
 	prompts  chan prompt
-	result   chan *mcp.CallToolResult
+	result   chan outcome
 
 	mu       sync.Mutex
 	progress func(string) // that of the open request, if any
 }
 
-// identity is what each request of a call must repeat.
-type identity struct {
+// sameness is what each request of a call must repeat.
+type sameness struct {
 	caller, tool string
 	values       tools.Values
 }
@@ -57,9 +57,9 @@ type prompt struct {
 }
 
 // begin starts a call, and returns its result or its first prompt.
-func (r *rounds) begin(ctx context.Context, id identity, call engine.Call, run func(context.Context, engine.Call) *mcp.CallToolResult) *mcp.CallToolResult {
+func (r *rounds) begin(ctx context.Context, id sameness, call engine.Call, run func(context.Context, engine.Call) outcome) outcome {
 	detached, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	c := &longCall{identity: id, cancel: cancel, prompts: make(chan prompt), result: make(chan *mcp.CallToolResult, 1), progress: call.Progress}
+	c := &longCall{sameness: id, cancel: cancel, prompts: make(chan prompt), result: make(chan outcome, 1), progress: call.Progress}
 	if call.Ask = c.ask; call.Progress != nil {
 		call.Progress = c.tell
 	}
@@ -70,26 +70,26 @@ func (r *rounds) begin(ctx context.Context, id identity, call engine.Call, run f
 	return r.attend(ctx, c)
 }
 
-// resume passes a client's answer on, and returns the call's result or its next prompt. It returns nil if that call
+// resume passes a client's answer on, and returns the call's result or its next prompt. It returns false if that call
 // sent no such prompt, or has had the answer.
-func (r *rounds) resume(ctx context.Context, id identity, params *mcp.CallToolParamsRaw, progress func(string)) *mcp.CallToolResult {
+func (r *rounds) resume(ctx context.Context, id sameness, params *mcp.CallToolParamsRaw, progress func(string)) (outcome, bool) {
 	r.mu.Lock()
 	w, ok := r.waiting[params.RequestState]
-	if ok = ok && reflect.DeepEqual(w.call.identity, id); ok {
+	if ok = ok && reflect.DeepEqual(w.call.sameness, id); ok {
 		delete(r.waiting, params.RequestState)
 	}
 	r.mu.Unlock()
 	if !ok {
-		return nil
+		return outcome{}, false
 	}
 	w.timer.Stop()
 	w.call.reportTo(progress)
 	w.reply <- replyOf(params.InputResponses[inputName])
-	return r.attend(ctx, w.call)
+	return r.attend(ctx, w.call), true
 }
 
 // attend stays with a call for the length of one request.
-func (r *rounds) attend(ctx context.Context, c *longCall) *mcp.CallToolResult {
+func (r *rounds) attend(ctx context.Context, c *longCall) outcome {
 	defer c.reportTo(nil)
 	defer context.AfterFunc(ctx, c.cancel)()
 	select {
@@ -100,7 +100,7 @@ func (r *rounds) attend(ctx context.Context, c *longCall) *mcp.CallToolResult {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.waiting[state] = waiter{c, p.reply, time.AfterFunc(keepResult, func() { r.forget(state) })}
-		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{inputName: form(p.text)}, RequestState: state}
+		return outcome{reply: &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{inputName: form(p.text)}, RequestState: state}}
 	}
 }
 

@@ -7,25 +7,30 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"postern/engine"
+	"postern/engine/identity"
 	"postern/engine/result"
 	"postern/engine/tools"
 	"postern/engine/version"
 )
 
-// maxCalls bounds the calls in progress, since the SDK does not.
+// maxCalls bounds a local client's calls in progress, since the SDK does not.
 const maxCalls = 256
 
-// New returns an MCP server for the given tools.
+// New returns an MCP server for the given tools. A gateway gives no engine, since each of its requests brings an Exchange.
 func New(e *engine.Engine, offered []tools.Tool, log *slog.Logger) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "postern", Version: version.String()}, &mcp.ServerOptions{
 		Instructions: tools.Instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	calls, open := make(chan struct{}, maxCalls), &rounds{waiting: map[string]waiter{}}
+	server.AddReceivingMiddleware(listGranted, recordUnknown)
+	calls, open := &Slots{}, &rounds{waiting: map[string]waiter{}}
+	calls.SetLimit(maxCalls)
 	for _, tool := range offered {
 		server.AddTool(&mcp.Tool{
 			Name:        tool.Name,
@@ -41,53 +46,100 @@ type handler struct {
 	engine *engine.Engine
 	tool   tools.Tool
 	log    *slog.Logger
-	calls  chan struct{}
+	calls  *Slots
 	rounds *rounds
+}
+
+// toolCall is a request's call, as parsed.
+type toolCall struct {
+	caller string
+	tool   tools.Tool
+	values tools.Values
+	state  string // of the prompt that it answers
+}
+
+// outcome is a request's reply, with what a gateway needs to know of it.
+type outcome struct {
+	reply      *mcp.CallToolResult
+	ranNothing bool // for certain
+	challenge  *identity.Challenge
+}
+
+func refusal(values tools.Values, message string) outcome {
+	return outcome{reply: failure(values, message), ranNothing: true}
 }
 
 // handle turns every failure into a tool result, which a model can read and act on.
 func (h handler) handle(ctx context.Context, request *mcp.CallToolRequest) (reply *mcp.CallToolResult, _ error) {
 	defer h.survive(nil, &reply)
-	values, err := h.tool.Parse(request.Params.Arguments)
-	if err != nil {
-		return failure(values, err.Error()), nil
+	c := toolCall{tool: h.tool, state: request.Params.RequestState}
+	x := ExchangeOf(request)
+	if x == nil {
+		c.caller = engine.LocalCaller(clientName(request))
+	} else {
+		h.engine, h.calls, c.caller = x.Engine, x.Calls, fmt.Sprintf("%q/%s", x.Subject, clientName(request))
 	}
-	call := engine.Call{Caller: caller(request), Progress: progress(ctx, request)}
-	id := identity{call.Caller, h.tool.Name, values}
-	run := func(ctx context.Context, call engine.Call) *mcp.CallToolResult { return h.run(ctx, call, values) }
+	var err error
+	if c.values, err = h.tool.Parse(request.Params.Arguments); err != nil {
+		h.engine.RecordRefusal(engine.Call{Tool: h.tool.Name}, err)
+		return failure(c.values, err.Error()), nil
+	}
+	if x == nil {
+		return h.converse(ctx, request, c).reply, nil
+	}
+	return x.carry(ctx, c, func(ctx context.Context) outcome { return h.converse(ctx, request, c) }), nil
+}
+
+// converse runs a call, with prompts of whichever kind the client has.
+func (h handler) converse(ctx context.Context, request *mcp.CallToolRequest, c toolCall) outcome {
+	call := engine.Call{Caller: c.caller, Progress: progress(ctx, request)}
+	id := sameness{c.caller, c.tool.Name, c.values}
+	run := func(ctx context.Context, call engine.Call) outcome { return h.run(ctx, call, c.values) }
 	switch {
-	case request.Params.RequestState != "" || len(request.Params.InputResponses) > 0:
-		if reply := h.rounds.resume(ctx, id, request.Params, call.Progress); reply != nil {
-			return reply, nil
+	case c.state != "" || len(request.Params.InputResponses) > 0:
+		if done, ok := h.rounds.resume(ctx, id, request.Params, call.Progress); ok {
+			return done
 		}
-		return failure(values, "this answer belongs to no open prompt for this call, so it ran nothing; "+
-			"make the call afresh to be asked again"), nil
+		message := "this answer belongs to no open prompt for this call, so it ran nothing; make the call afresh to be asked again"
+		if ExchangeOf(request) != nil {
+			message += ". If this keeps happening, the answer is reaching another replica of the gateway than the one that asked: " +
+				"leave the prompt unanswered, have the call approved on the gateway's page, and then repeat it"
+		}
+		return refusal(c.values, message)
 	case canPrompt(request) && asksInRounds(request):
-		return h.rounds.begin(ctx, id, call, run), nil
+		return h.rounds.begin(ctx, id, call, run)
 	case canPrompt(request):
 		call.Ask = elicit(request.Session)
 	}
-	return run(ctx, call), nil
+	return run(ctx, call)
 }
 
-func (h handler) run(ctx context.Context, call engine.Call, values tools.Values) (reply *mcp.CallToolResult) {
-	defer h.survive(values, &reply)
-	select {
-	case h.calls <- struct{}{}:
-		defer func() { <-h.calls }()
-	default:
-		return failure(values, fmt.Sprintf("%d calls are already in progress, which is the limit; "+
-			"wait for some, or address many servers in one call", maxCalls))
+func (h handler) run(ctx context.Context, call engine.Call, values tools.Values) (done outcome) {
+	defer h.survive(values, &done.reply)
+	if !h.calls.Take() {
+		return refusal(values, fmt.Sprintf("%d calls are already in progress, which is the limit; "+
+			"wait for some, or address many servers in one call", h.calls.limit.Load()))
 	}
+	defer h.calls.Release()
 
+	var challenge atomic.Pointer[identity.Challenge]
+	call.StepUp = func(c identity.Challenge) { challenge.Store(&c) }
 	answer, err := h.tool.Call(ctx, h.engine, call, values)
 	switch {
 	case err != nil:
-		return failure(values, err.Error())
+		return refusal(values, err.Error())
 	case values.WantsJSON():
-		return structured(answer.JSON(), !answer.CarriedOut())
+		done.reply = structured(answer.JSON(), !answer.CarriedOut())
+	default:
+		done.reply = plain(answer.Text(), !answer.CarriedOut())
 	}
-	return plain(answer.Text(), !answer.CarriedOut())
+	if report, ok := answer.(*result.Report); ok && !report.CarriedOut() {
+		done.ranNothing = !slices.ContainsFunc(report.Answers, func(a result.Answer) bool { return a.Status == result.Lost })
+	}
+	if done.ranNothing { // since a client meets a challenge by sending the whole request again
+		done.challenge = challenge.Load()
+	}
+	return done
 }
 
 // survive, when deferred, turns a panic into the reply.
@@ -118,13 +170,12 @@ func structured(object json.RawMessage, isError bool) *mcp.CallToolResult {
 	return reply
 }
 
-// caller is the local user and the name that the client gives itself.
-func caller(request *mcp.CallToolRequest) string {
-	client := "mcp"
+// clientName is the one that the client gives itself.
+func clientName(request *mcp.CallToolRequest) string {
 	if info := request.ClientInfo(); info != nil && info.Name != "" {
-		client = fmt.Sprintf("%.64s", info.Name)
+		return fmt.Sprintf("%.64s", info.Name)
 	}
-	return engine.LocalCaller(client)
+	return "mcp"
 }
 
 // progress returns nil unless the client asked for notifications.

@@ -1,5 +1,5 @@
 // Package testagent is a scripted MCP client for tests and benchmarks. It speaks
-// the stdio protocol by hand, so that it can also send what no SDK would.
+// the protocol by hand, on stdio or to a gateway, so that it can also send what no SDK would.
 package testagent
 
 import (
@@ -7,9 +7,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"postern/engine/result"
 )
@@ -29,7 +32,8 @@ type Agent struct {
 	stdin   io.WriteCloser
 	exited  chan error
 	prompts chan prompt
-	meta    Args // for every request, under the new revision
+	meta    Args     // for every request, under the new revision
+	carrier *carrier // to a gateway
 
 	mu       sync.Mutex
 	lastID   int
@@ -68,8 +72,13 @@ func connect(t testing.TB, stateDir string, stdin io.WriteCloser, stdout io.Read
 
 func clientInfo() Args { return Args{"name": "test", "version": "1"} }
 
-func (a *Agent) initialize(capabilities Args) {
-	a.Request("initialize", Args{"protocolVersion": OldRevision, "capabilities": capabilities, "clientInfo": clientInfo()})
+// greet begins a session as a client of the revision does.
+func (a *Agent) greet(revision string, offers Args) {
+	if revision == NewRevision {
+		a.meta = Args{mcp.MetaKeyProtocolVersion: revision, mcp.MetaKeyClientCapabilities: offers, mcp.MetaKeyClientInfo: clientInfo()}
+		return
+	}
+	a.Request("initialize", Args{"protocolVersion": revision, "capabilities": offers, "clientInfo": clientInfo()})
 	a.Notify("notifications/initialized", Args{})
 }
 
@@ -128,9 +137,13 @@ func (a *Agent) write(line string) {
 	}
 }
 
-func (a *Agent) send(method string, params Args) (int, func() Response) {
+// Send makes a request, and returns its id and a function that waits for the response.
+func (a *Agent) Send(method string, params Args) (int, func() Response) {
 	if a.meta != nil {
-		params["_meta"] = a.meta
+		meta, _ := params["_meta"].(Args)
+		merged := maps.Clone(a.meta)
+		maps.Copy(merged, meta)
+		params["_meta"] = merged
 	}
 	return a.SendLine(func(id int) string {
 		return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`, id, method, result.Encode(params))
@@ -140,7 +153,7 @@ func (a *Agent) send(method string, params Args) (int, func() Response) {
 // Request makes a request and waits for its response.
 func (a *Agent) Request(method string, params Args) Response {
 	a.t.Helper()
-	_, wait := a.send(method, params)
+	_, wait := a.Send(method, params)
 	return wait()
 }
 
@@ -152,7 +165,7 @@ func (a *Agent) Notify(method string, params Args) {
 // Begin starts a call that asks for progress, and returns its request id and a
 // function that waits for the reply.
 func (a *Agent) Begin(tool string, args Args) (id int, wait func() Reply) {
-	id, response := a.send("tools/call", Args{"name": tool, "arguments": args, "_meta": Args{"progressToken": "p"}})
+	id, response := a.Send("tools/call", Args{"name": tool, "arguments": args, "_meta": Args{"progressToken": "p"}})
 	return id, func() Reply { return a.reply(response()) }
 }
 

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"postern/engine"
 )
 
@@ -25,14 +23,7 @@ type prompt struct {
 // StartPrompting is StartWith for a client that shows prompts.
 func StartPrompting(t testing.TB, options engine.Options, revision string) *Agent {
 	t.Helper()
-	return start(t, options, func(a *Agent) {
-		offers := Args{"elicitation": Args{}}
-		if revision == OldRevision {
-			a.initialize(offers)
-			return
-		}
-		a.meta = Args{mcp.MetaKeyProtocolVersion: revision, mcp.MetaKeyClientCapabilities: offers, mcp.MetaKeyClientInfo: clientInfo()}
-	})
+	return start(t, options, revision, Args{"elicitation": Args{}})
 }
 
 // Round is one request of a call under the new revision. It sends the state and the action unless they are empty.

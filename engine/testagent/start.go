@@ -22,10 +22,10 @@ func Start(t testing.TB, registry string) *Agent {
 // StartWith is Start with the engine's options spelt out.
 func StartWith(t testing.TB, options engine.Options) *Agent {
 	t.Helper()
-	return start(t, options, func(a *Agent) { a.initialize(Args{}) })
+	return start(t, options, OldRevision, Args{})
 }
 
-func start(t testing.TB, options engine.Options, greet func(*Agent)) *Agent {
+func start(t testing.TB, options engine.Options, revision string, offers Args) *Agent {
 	t.Helper()
 	options.Log = slog.New(slog.DiscardHandler)
 	serverIn, stdin := io.Pipe()
@@ -36,7 +36,7 @@ func start(t testing.TB, options engine.Options, greet func(*Agent)) *Agent {
 		serverOut.Close()
 	}()
 	agent := connect(t, options.StateDir, stdin, stdout, func() error { return <-served })
-	greet(agent)
+	agent.greet(revision, offers)
 	return agent
 }
 
@@ -78,7 +78,7 @@ func Spawn(t testing.TB, program, registry, stateDir string, flags ...string) *A
 		t.Fatal(err)
 	}
 	agent := connect(t, stateDir, stdin, stdout, cmd.Wait)
-	agent.initialize(Args{})
+	agent.greet(OldRevision, Args{})
 	agent.PID = cmd.Process.Pid
 	return agent
 }
