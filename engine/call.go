@@ -163,6 +163,7 @@ func (e *Engine) run(ctx context.Context, seat *seat, config *config, notices []
 
 	answers := fan.run(ctx)
 	fan.leaveRequest(ctx, answers)
+	fan.shareHostJobs(answers)
 	fan.recordOutcomes(answers)
 	e.recent.note(fan.judged, answers, fan.ruling.Hints)
 	for _, answer := range answers {

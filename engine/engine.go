@@ -57,6 +57,7 @@ type core struct {
 // Prepare, or else by the first call.
 func New(options Options) *Engine {
 	outputs := output.NewStore(options.StateDir)
+	outputs.OneOfSeveral = options.Store != ""
 	e := &Engine{core: &core{options: options, shared: outputs}, outputs: outputs}
 	e.lifetime, e.end = context.WithCancel(context.Background())
 	e.local = e.newSeat(nil)

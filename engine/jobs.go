@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"slices"
 	"time"
 
+	"postern/engine/gate"
 	"postern/engine/remote"
 	"postern/engine/result"
 )
@@ -14,33 +16,54 @@ import (
 // heartbeat is how often a waiting caller is told that the job is still running.
 const heartbeat = 2 * time.Second
 
-// FindJob returns the servers on which this process knows a job to be, and
-// whether it runs the job itself, so that no host need be asked.
+// FindJob returns the servers on which a job is known to be, and whether postern
+// runs the job itself, so that no host need be asked.
 func (e *Engine) FindJob(id, caller string) (servers []string, local bool) {
+	if servers, local = e.findShared(id); servers != nil {
+		return servers, local
+	}
 	return e.jobs.find(e.jobKey(id), e.jobOwner(caller))
 }
 
-// ListJobs returns the jobs that the host keeps and those that this process runs
+// ListJobs returns the jobs that the host keeps and those that postern runs
 // there, oldest first. The visit's permit must be for the list query's script.
 func (v *Visit) ListJobs(ctx context.Context) ([]remote.JobInfo, result.Answer) {
+	e := v.fan.engine
+	shared, storeErr := v.sharedJobsHere() // first, so that the host knows of every one
 	report := v.fan.seat.runner.QueryJobs(ctx, v.permit, remote.JobQuery{Action: remote.ListJobs})
-	jobs := report.Jobs
-	for id, t := range v.fan.engine.jobs.on(v.Server().Name, v.fan.engine.jobOwner(v.fan.call.Caller)) {
-		if !slices.ContainsFunc(jobs, func(job remote.JobInfo) bool { return job.ID == id }) {
-			jobs = append(jobs, t.info(id))
+	jobs, answer := report.Jobs, v.Describe(ctx, report.Outcome)
+	lacks := func(id string) bool {
+		return !slices.ContainsFunc(jobs, func(job remote.JobInfo) bool { return job.ID == id })
+	}
+	for id, t := range e.jobs.on(v.Server().Name, e.jobOwner(v.fan.call.Caller)) {
+		if lacks(id) {
+			jobs = append(jobs, jobInfo(id, t.label, t.started, v.answerSoFar(t)))
 		}
 	}
+	for _, job := range shared {
+		if answer.Status == result.OK {
+			e.noteEnd(job, report.Jobs)
+		}
+		if job.Lease.IsZero() || !lacks(job.ID) {
+			continue
+		}
+		latest, err := v.latest(job)
+		if storeErr = cmp.Or(storeErr, err); err == nil {
+			jobs = append(jobs, jobInfo(job.ID, job.Label, job.Started, *latest.Answer))
+		}
+	}
+	if storeErr != nil {
+		answer.Note("store", "the gateway's store did not answer, so jobs that another replica runs may be missing")
+	}
 	slices.SortStableFunc(jobs, func(a, b remote.JobInfo) int { return a.Started.Compare(b.Started) })
-	return jobs, v.Describe(ctx, report.Outcome)
+	return jobs, answer
 }
 
-func (t *task) info(id string) remote.JobInfo {
-	job := remote.JobInfo{ID: id, Label: t.label, Started: t.started, State: remote.Running, ExitCode: result.NoExitCode}
-	if !t.ended() {
-		return job
-	}
-	job.ExitCode, job.Signal = t.answer.ExitCode, t.answer.Signal
-	switch t.answer.Status {
+func jobInfo(id, label string, started time.Time, answer result.Answer) remote.JobInfo {
+	job := remote.JobInfo{ID: id, Label: label, Started: started, ExitCode: answer.ExitCode, Signal: answer.Signal}
+	switch answer.Status {
+	case result.Running:
+		job.State = remote.Running
 	case result.OK, result.Failed:
 		job.State = remote.Exited
 	case result.TimedOut:
@@ -49,6 +72,15 @@ func (t *task) info(id string) remote.JobInfo {
 		job.State = remote.Lost
 	}
 	return job
+}
+
+func (v *Visit) answerSoFar(t *task) result.Answer {
+	if !t.ended() {
+		return v.Answer(result.Running)
+	}
+	answer := t.answer
+	answer.Servers, answer.Reasons = slices.Clone(answer.Servers), slices.Clone(answer.Reasons)
+	return answer
 }
 
 func (t *task) ended() bool {
@@ -70,16 +102,30 @@ func (v *Visit) FollowJob(ctx context.Context, query remote.JobQuery, stdout, st
 	if t := v.fan.engine.jobs.on(v.Server().Name, v.fan.engine.jobOwner(v.fan.call.Caller))[query.ID]; t != nil {
 		return v.followTask(ctx, t, query, stdout, stderr), true
 	}
+	shared, err := v.sharedJob(query.ID)
+	if err != nil {
+		return v.storeFailed(query), true
+	}
+	isTask := shared != nil && !shared.Lease.IsZero()
+	// A command that started late may have been left to its host by the replica's end. But a stop that was judged
+	// as that of a task must not go there.
+	if isTask && (!shared.Lapsed(time.Now()) || query.Action == remote.StopJob && v.permit.Effect() == gate.EffectRead) {
+		return v.followShared(ctx, *shared, query, stdout, stderr), true
+	}
 
 	report := v.fan.seat.runner.QueryJobs(ctx, v.permit, query)
 	answer = v.Describe(ctx, report.Outcome)
-	if len(report.Jobs) == 0 && answer.Status == result.OK {
-		return answer, false
+	if shared != nil && answer.Status == result.OK {
+		v.fan.engine.noteEnd(*shared, report.Jobs)
 	}
-	if len(report.Jobs) == 0 {
-		answer.Job, answer.Cursor = query.ID, query.Cursor.String()
-		answer.Note("job", "only this request failed, which says nothing about the job; ask again")
-		return answer, true
+	switch {
+	case len(report.Jobs) > 0:
+	case answer.Status != result.OK:
+		return onlyRequestFailed(answer, query), true
+	case isTask:
+		return v.followShared(ctx, *shared, query, stdout, stderr), true
+	default:
+		return answer, false
 	}
 	if answer.Status == result.OK {
 		answer = v.describeJob(report.Jobs[0])
@@ -98,6 +144,12 @@ func (v *Visit) FollowJob(ctx context.Context, query remote.JobQuery, stdout, st
 		screen.finish(&answer)
 	}
 	return answer, true
+}
+
+func onlyRequestFailed(answer result.Answer, query remote.JobQuery) result.Answer {
+	answer.Job, answer.Cursor = query.ID, query.Cursor.String()
+	answer.Note("job", "only this request failed, which says nothing about the job; ask again")
+	return answer
 }
 
 func (v *Visit) describeJob(job remote.JobInfo) result.Answer {
@@ -131,11 +183,7 @@ func (v *Visit) followTask(ctx context.Context, t *task, query remote.JobQuery, 
 	case <-ctx.Done():
 	case <-time.After(wait):
 	}
-	answer := v.Answer(result.Running)
-	if t.ended() { // before the copy, so that an ended job's output is whole
-		answer = t.answer
-		answer.Servers, answer.Reasons = slices.Clone(answer.Servers), slices.Clone(answer.Reasons)
-	}
+	answer := v.answerSoFar(t) // before the copy, so that an ended job's output is whole
 	answer.Job, answer.Cursor = query.ID, t.copySince(query.Cursor, stdout, stderr).String()
 	return answer
 }

@@ -164,6 +164,7 @@ func (f *fanOut) perform(ctx context.Context, v *Visit, job *remote.Job) (answer
 // leave makes a task a job of this process, and answers with its output so far.
 func (f *fanOut) leave(t *task) result.Answer {
 	f.engine.jobs.add(f.engine.jobKey(f.jobID), t)
+	f.shareTask(t)
 	f.engine.background.Go(func() {
 		<-t.done
 		f.recordOutcomes([]result.Answer{t.answer})

@@ -21,6 +21,8 @@ const (
 	longestUnjudged = 64 << 10
 	abridgedLetters = 4 << 10
 	summaryLetters  = 100
+	// outcomeWait is how long a result waits for a database that is away. The record follows when that is back.
+	outcomeWait = 2 * time.Second
 )
 
 func (e *Engine) auditStore() (store *audit.Store, err error) {
@@ -41,6 +43,9 @@ func (f *fanOut) record(record audit.Record, durable bool) error {
 	record.Call, record.Caller, record.Tool, record.Summary = f.id, f.call.Caller, f.call.Tool, f.summary()
 	if record.Subject = f.engine.subject(); f.call.recorded != nil {
 		f.call.recorded.Store(true)
+	}
+	if record.Outcomes != nil {
+		return store.Deliver(f.engine.lifetime, record)
 	}
 	return store.Append(record, durable)
 }
@@ -139,7 +144,8 @@ func unrecorded(err error) error {
 	return fmt.Errorf("nothing ran, because the call could not be recorded: %w", err)
 }
 
-// recordOutcomes stores how a call ended, without holding up its result.
+// recordOutcomes stores how a call ended. Only a replica holds up the result for that, since the others outlive it,
+// and its end must take no record of what a caller was told.
 func (f *fanOut) recordOutcomes(answers []result.Answer) {
 	record := audit.Record{Time: time.Now()}
 	for _, a := range answers {
@@ -148,16 +154,26 @@ func (f *fanOut) recordOutcomes(answers []result.Answer) {
 			DurationMS: a.Duration.Milliseconds(), Rules: rules(a.Reasons),
 		})
 	}
+	isReplica, recorded := f.engine.options.Store != "", make(chan struct{})
 	f.engine.background.Go(func() {
-		// The reply goes first, and so does the decision of a call that follows at once.
-		time.Sleep(time.Millisecond)
+		if !isReplica {
+			// The reply goes first, and so does the decision of a call that follows at once.
+			time.Sleep(time.Millisecond)
+		}
 		defer f.engine.outputs.Prune(f.config.registry.Limits.StoredBytes)
-		if err := f.record(record, false); err != nil {
+		err := f.record(record, false)
+		if close(recorded); err != nil {
 			f.engine.options.Log.Error("the outcome of a call was not recorded", "call", f.id, "error", err)
 		} else if err := f.engine.pruneTrail(f.config.registry.Limits); err != nil {
 			f.engine.options.Log.Error("the audit trail was not pruned", "error", err)
 		}
 	})
+	if isReplica {
+		select {
+		case <-recorded:
+		case <-time.After(outcomeWait):
+		}
+	}
 }
 
 func (e *Engine) pruneTrail(limits registry.Limits) error {

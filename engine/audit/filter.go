@@ -14,7 +14,7 @@ type Filter struct {
 	Since, Until time.Time
 	Kind, Skip   string // the only kind of record, and one to leave out
 	Call         string // the start of a call's id
-	Caller       string // a part of the caller's name
+	Caller       string // a part of the caller's name, or their whole subject
 	Tool         string
 	Text         string // found anywhere in the record
 
@@ -72,7 +72,8 @@ func (m *matcher) lower(text []byte) []byte {
 }
 
 func (m *matcher) matches(r *Record) bool {
-	if !strings.HasPrefix(strings.ToLower(r.Call), m.Call) || !strings.Contains(strings.ToLower(r.Caller), m.Caller) || !is(m.Tool, r.Tool) {
+	byCaller := strings.Contains(strings.ToLower(r.Caller), m.Caller) || is(m.Caller, r.Subject)
+	if !strings.HasPrefix(strings.ToLower(r.Call), m.Call) || !byCaller || !is(m.Tool, r.Tool) {
 		return false
 	}
 	if m.Server+m.Verdict+m.Effect+m.Status+m.Rule == "" {

@@ -20,13 +20,18 @@ const (
 )
 
 // Prune removes the oldest records while the trail is past either bound, and leaves a checkpoint for them.
-// It also removes expired requests. It costs next to nothing if it has just looked.
+// It also removes expired requests, claims and jobs. It costs next to nothing if it has just looked.
 func (s *Store) Prune(now time.Time, keep Retention) error {
 	if !s.pruningIsDue(now, keep) {
 		return nil
 	}
 	if err := s.remove(deleteExpired, now.UnixMicro()); err != nil {
 		return err
+	}
+	for _, table := range []string{"claims", "jobs"} {
+		if _, err := s.db.Exec(`DELETE FROM `+table+` WHERE expires <= $1`, now.UnixMicro()); err != nil {
+			return s.explain(err)
+		}
 	}
 	var over bool
 	err := s.db.QueryRow(`SELECT time < $1 OR (SELECT total FROM records ORDER BY seq DESC LIMIT 1) - total + OCTET_LENGTH(body) > $2

@@ -47,10 +47,12 @@ var migrations = []string{
 		id      TEXT    NOT NULL,
 		server  TEXT    NOT NULL,
 		owner   TEXT    NOT NULL, -- a digest
+		lease   INTEGER NOT NULL, -- 0 if the host keeps the job
 		ended   INTEGER NOT NULL,
 		stop    INTEGER NOT NULL,
 		expires INTEGER NOT NULL,
 		body    TEXT    NOT NULL, -- a Job as JSON
+		account BLOB,
 		PRIMARY KEY (id, server)
 	) STRICT;
 	CREATE INDEX jobs_by_owner ON jobs (owner, server);

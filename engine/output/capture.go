@@ -127,6 +127,13 @@ func (c *Capture) CopySince(from int64, to io.Writer) int64 {
 	return c.size
 }
 
+// Size is how much has been written so far.
+func (c *Capture) Size() int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.size
+}
+
 func gap(size int64) []byte {
 	return fmt.Appendf(nil, "\n[... %d bytes were not kept ...]\n", size)
 }

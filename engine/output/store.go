@@ -28,6 +28,9 @@ const IDLength = 11
 
 // Store is the folder of stored outputs.
 type Store struct {
+	// OneOfSeveral says that a caller may bring an id that another replica gave out.
+	OneOfSeveral bool
+
 	dir  string
 	root *Store // of a gateway caller's store; otherwise nil
 
@@ -66,11 +69,15 @@ func (s *Store) Has(id string) bool {
 
 // Open opens the output that a caller names.
 func (s *Store) Open(id string) (*os.File, error) {
-	if !s.Has(id) {
-		return nil, fmt.Errorf("no stored output has the id %.40q; take it from the line that says what was cut. "+
-			"Outputs go after a day or when the store is full, and then the command must be run again", id)
+	if s.Has(id) {
+		return os.Open(s.Path(id))
 	}
-	return os.Open(s.Path(id))
+	if isID(id) && s.root != nil && s.root.OneOfSeveral {
+		return nil, fmt.Errorf("this replica of the gateway has no stored output with the id %q. An output stays for a day on the "+
+			"replica that ran its command: ask again in case that one answers, or run the command again with less output", id)
+	}
+	return nil, fmt.Errorf("no stored output has the id %.40q; take it from the line that says what was cut. "+
+		"Outputs go after a day or when the store is full, and then the command must be run again", id)
 }
 
 func (s *Store) create() (*os.File, error) {

@@ -66,7 +66,7 @@ type Answer struct {
 	Job            string
 	Approval       string          // the id of the request that awaits the operator
 	Cursor         string          // from which a later call goes on
-	Fields         json.RawMessage // an object with the tool's own fields, for the JSON form
+	Fields         json.RawMessage `json:",omitempty"` // an object with the tool's own fields, for the JSON form
 }
 
 // Confinement says whether the host's kernel kept a read from writing files.

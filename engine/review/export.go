@@ -69,6 +69,7 @@ type fault struct {
 type custom struct {
 	Seq      int64        `json:"seq"`
 	Hash     string       `json:"hash"`
+	Subject  string       `json:"subject,omitempty"`
 	Hints    []audit.Hint `json:"hints,omitempty"`
 	Step     bool         `json:"step,omitempty"`
 	Again    bool         `json:"again,omitempty"`
@@ -81,7 +82,7 @@ func DecisionLog(r audit.Record) []byte {
 	e := event{
 		Labels: labels{"postern"}, DecisionID: fmt.Sprintf("%d-%.16s", r.Seq, r.Hash), BatchID: r.Call,
 		Path: "postern/" + r.Kind(), Input: input{Tool: r.Tool, Summary: r.Summary}, RequestedBy: r.Caller, Timestamp: r.Time,
-		Custom: custom{Seq: r.Seq, Hash: r.Hash},
+		Custom: custom{Seq: r.Seq, Hash: r.Hash, Subject: r.Subject},
 	}
 	if r.Redacted {
 		e.Masked = []string{"/input"}
@@ -89,7 +90,7 @@ func DecisionLog(r audit.Record) []byte {
 	e.Result = &finding{Outcomes: r.Outcomes, Approval: r.Approval, Lock: r.Lock, Checkpoint: r.Checkpoint}
 	if d := r.Decision; d != nil {
 		e.Bundles, e.Input.Arguments, e.Input.Judged = &bundles{bundle{d.Revision}}, d.Arguments, d.Judged
-		e.Custom, e.Result.Verdicts = custom{r.Seq, r.Hash, d.Hints, d.Step, d.Again, d.DryRun, d.Abridged}, d.Verdicts
+		e.Custom, e.Result.Verdicts = custom{r.Seq, r.Hash, r.Subject, d.Hints, d.Step, d.Again, d.DryRun, d.Abridged}, d.Verdicts
 		if d.Error != "" {
 			e.Error, e.Result = &fault{d.Error}, nil
 		}

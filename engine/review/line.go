@@ -58,6 +58,9 @@ func decisionText(d *audit.Decision) string {
 	if d.Error != "" {
 		return fmt.Sprintf("invalid (%.120s)", approval.Visible(d.Error))
 	}
+	if len(d.Verdicts) == 0 {
+		return "answered without a server"
+	}
 	text := grouped(d.Verdicts, func(v audit.Verdict) (string, string) {
 		if v.Approver != "" {
 			return v.Server, fmt.Sprintf("%s %s, approved by %s,", v.Verdict, v.Effect, approval.Visible(v.Approver))
@@ -78,6 +81,9 @@ func LockText(lock audit.Lock) string {
 	text := fmt.Sprintf("lock %s on every server", lock.ID)
 	if lock.Selector != "" {
 		text = fmt.Sprintf("lock %s on %s", lock.ID, approval.Visible(lock.Selector))
+	}
+	if lock.User != "" {
+		text = fmt.Sprintf("lock %s on user %s", lock.ID, approval.Visible(lock.User))
 	}
 	if !lock.Until.IsZero() {
 		text += " until " + lock.Until.Local().Format(time.RFC3339)

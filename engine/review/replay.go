@@ -128,7 +128,7 @@ func (p Replayer) changes(ctx context.Context, r *audit.Record) (changes []Chang
 
 func callOf(r *audit.Record) gate.Call {
 	j := r.Decision.Judged
-	call := gate.Call{Tool: j.Tool, Caller: r.Caller, Time: r.Time, Command: gate.Command{
+	call := gate.Call{Tool: j.Tool, Caller: r.Caller, User: j.User, Step: r.Decision.Step, Time: r.Time, Command: gate.Command{
 		Script: j.Command, Stdin: j.Stdin, Env: j.Env, Cwd: j.Cwd, Container: j.Container, Sudo: j.Sudo, PTY: j.PTY, Detach: j.Detach,
 	}}
 	if len(j.Words) > 0 {
