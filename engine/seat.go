@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"postern/engine/ca"
 	"postern/engine/identity"
 	"postern/engine/link"
 	"postern/engine/registry"
@@ -46,7 +47,11 @@ type seat struct {
 
 // newSeat takes a nil user for the local caller.
 func (e *Engine) newSeat(user *identity.User) *seat {
-	pool := link.NewPool(link.Options{Log: e.options.Log})
+	options := link.Options{Log: e.options.Log}
+	if user != nil {
+		options.Caller = ca.KeyID(*user)
+	}
+	pool := link.NewPool(options)
 	s := &seat{pool: pool, runner: remote.NewRunner(pool, e.options.Log), user: user}
 	if user != nil {
 		s.runner.OwnedBy(user.Key())

@@ -73,8 +73,25 @@ package schema
 	}
 	// Static tokens, for programs that cannot sign in.
 	tokens?: {[#Name]: #Token} @secret()
+	// The authority that signs each caller's SSH certificates; `postern ca` creates one.
 	ca?: {
-		key?: #LocalPath
+		// A private key, or the public half of one that ssh-agent holds.
+		key!: #LocalPath
+		// That agent's socket. Default SSH_AUTH_SOCK.
+		agent?: #LocalPath
+		// How long a certificate is valid. Default 300.
+		seconds?: int & >=30 & <=3600 @want("a whole number of seconds from 30 to 3600")
+	}
+	// What callers upload and download through links.
+	files?: {
+		// Default: in the state folder.
+		dir?: #LocalPath
+		// How long a link lasts. Default 3600.
+		seconds?: #Seconds
+		// The largest file or tree. Default 4Gi.
+		linkBytes?: int & >=1Ki & <=64Ti @want("a number of bytes from 1Ki to 64Ti")
+		// All that one caller may keep. Default: twice linkBytes.
+		callerBytes?: int & >=1Ki & <=128Ti @want("a number of bytes from 1Ki to 128Ti")
 	}
 	// A reference to the URL that is told of requests for approval.
 	webhook?: #Secret @secret()
@@ -160,6 +177,8 @@ package schema
 	user?: =~"^[A-Za-z0-9_][A-Za-z0-9_.@+-]*$" @want("a login name of letters, digits and _ . @ + -, starting with a letter, a digit or _")
 	// Default: ssh_config's, and the keys in ssh-agent.
 	identityFile?: #LocalPath
+	// With false, the gateway logs in with those keys although it has a CA. Default true.
+	certificate?: bool
 	// Hosts to go through, as in ProxyJump. A hop may be the name of a server.
 	jump?: #Line
 	// A local command that carries the connection, as in ProxyCommand.

@@ -2,18 +2,24 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"postern/engine"
+	"postern/engine/ca"
 	"postern/engine/doctor"
+	"postern/engine/identity"
+	"postern/engine/link"
 )
 
 func doctorCommand(g *globals) *cobra.Command {
-	var asJSON bool
+	var asJSON, byCertificate bool
 	var tags []string
 	cmd := &cobra.Command{
 		Use:   "doctor [SELECTOR]",
@@ -32,7 +38,14 @@ func doctorCommand(g *globals) *cobra.Command {
 					return err
 				}
 			}
-			reports, err := doctor.Check(cmd.Context(), reg, policy, servers, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+			options := link.Options{Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))}
+			if byCertificate {
+				if reg.Gateway.CA.Key == "" {
+					return errors.New("the registry has no gateway.ca; `postern ca` creates one, and prints the line for it")
+				}
+				options.Caller = ca.KeyID(identity.User{Name: path.Dir(engine.LocalCaller("doctor")), Subject: "doctor"})
+			}
+			reports, err := doctor.Check(cmd.Context(), reg, policy, servers, options)
 			if err != nil {
 				return err
 			}
@@ -48,6 +61,7 @@ func doctorCommand(g *globals) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the reports as JSON")
+	cmd.Flags().BoolVar(&byCertificate, "ca", false, "log in as the gateway does, to see that each host trusts the CA")
 	cmd.Flags().StringSliceVar(&tags, "tags", nil, "check the servers that carry all of these tags")
 	return cmd
 }

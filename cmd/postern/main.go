@@ -71,7 +71,7 @@ func rootCommand() *cobra.Command {
 		}
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	addGroup(root, "Set up", demoCommand(), initCommand(g), importCommand(g), vetCommand(g), schemaCommand(), doctorCommand(g), serveCommand(g))
+	addGroup(root, "Set up", demoCommand(), initCommand(g), importCommand(g), vetCommand(g), schemaCommand(), doctorCommand(g), caCommand(g), serveCommand(g))
 	addGroup(root, "Work on servers, with the tools that agents get", toolCommands(g)...)
 	addGroup(root, "Keep control", checkCommand(g), policyCommand(g), approveCommand(), lockCommand(g), unlockCommand(), auditCommand())
 	root.AddCommand(versionCommand())

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 
@@ -65,11 +64,11 @@ type doctor struct {
 }
 
 // Check examines the servers concurrently, and returns a report on each, in
-// their order.
-func Check(ctx context.Context, reg *registry.Registry, g *gate.Gate, servers []*registry.Server, log *slog.Logger) ([]Report, error) {
-	pool := link.NewPool(link.Options{Log: log})
+// their order. With a Caller in options, it logs in as the gateway would.
+func Check(ctx context.Context, reg *registry.Registry, g *gate.Gate, servers []*registry.Server, options link.Options) ([]Report, error) {
+	pool := link.NewPool(options)
 	defer pool.Close()
-	d := doctor{reg: reg, gate: g, pool: pool, runner: remote.NewRunner(pool, log)}
+	d := doctor{reg: reg, gate: g, pool: pool, runner: remote.NewRunner(pool, options.Log)}
 	d.runner.OneShot()
 	defer d.runner.Close()
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"postern/engine/gate"
+	"postern/engine/link"
 	"postern/engine/registry"
 	"postern/engine/testbed"
 )
@@ -25,7 +26,7 @@ func check(t *testing.T, format string, args ...any) map[string]Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reports, err := Check(t.Context(), reg, g, reg.Sorted(), nil)
+	reports, err := Check(t.Context(), reg, g, reg.Sorted(), link.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

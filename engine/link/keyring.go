@@ -41,6 +41,8 @@ type keyring struct {
 	ctx   context.Context
 	files *fileCache[*keyFile]
 	hop   *hop
+	// certify, if set, gives the only identity that may be offered.
+	certify func() (identity, error)
 
 	listed     bool
 	hangUp     func() // set once the agent has been asked
@@ -114,6 +116,10 @@ func (k *keyring) note(format string, args ...any) {
 // tries. If they can all sign by themselves, the agent is left alone until a
 // second call, after they have failed.
 func (k *keyring) list() {
+	if k.certify != nil {
+		k.listCertificate()
+		return
+	}
 	paths, configured := k.hop.IdentityFiles, k.hop.IdentityFiles != nil
 	if !configured {
 		paths = sshconfig.DefaultIdentityFiles()
@@ -208,6 +214,9 @@ func (k *keyring) accepted() string {
 func (k *keyring) explain(err error, banner string) error {
 	var facts []string
 	remedy := "check user and identityFile in the registry or ssh_config, and that account's authorized_keys"
+	if k.certify != nil {
+		remedy = k.certificateRemedy()
+	}
 	switch {
 	case !errors.Is(err, errNoKeyLeft):
 		facts = append(facts, fmt.Sprintf("the server ended the login (%v)", foreign{err}))

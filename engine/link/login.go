@@ -84,7 +84,7 @@ func (p *Pool) login(a *attempt, way path, trust *trust, onGreeting func()) (*Co
 	}
 	keepOpen := context.AfterFunc(a.ctx, func() { stream.Close() })
 	w := &wire{Conn: stream, opened: time.Now(), onGreeting: onGreeting}
-	keys := &keyring{ctx: a.ctx, files: &p.keyFiles, hop: h}
+	keys := p.keyringFor(a.ctx, h)
 	defer keys.close()
 	holding := time.AfterFunc(heldLoginLife, a.hold)
 	defer holding.Stop()
@@ -129,6 +129,10 @@ func (p *Pool) login(a *attempt, way path, trust *trust, onGreeting func()) (*Co
 	}
 	switch {
 	case err == nil:
+		if err := keys.checkNamed(); err != nil {
+			stream.Close()
+			return nil, err
+		}
 	case verified.Load():
 		return nil, keys.explain(err, a.hear(""))
 	default:

@@ -31,6 +31,8 @@ type Options struct {
 	Network     Network       // nil: the system's
 	KeepAlive   time.Duration // how often a connection is tested
 	IdleTimeout time.Duration // how long an unused connection is kept
+	// Caller, from ca.KeyID, is whom the pool logs in for, with certificates if the registry has a CA.
+	Caller string
 }
 
 // Pool keeps one connection to each server and one to each bastion. It is safe
@@ -40,6 +42,7 @@ type Pool struct {
 	config     sshconfig.Cache
 	knownHosts knownHosts
 	keyFiles   fileCache[*keyFile]
+	certifier  certifier
 	throttles  throttles
 	census     census
 
@@ -66,7 +69,7 @@ func NewPool(o Options) *Pool {
 	if o.Network == nil {
 		o.Network = &systemNetwork{}
 	}
-	p := &Pool{options: o, attempts: map[poolKey]*attempt{}, conns: map[*Conn]bool{}}
+	p := &Pool{options: o, certifier: newCertifier(), attempts: map[poolKey]*attempt{}, conns: map[*Conn]bool{}}
 	p.ctx, p.stop = context.WithCancelCause(context.Background())
 	return p
 }

@@ -30,17 +30,18 @@ type settings struct {
 	host, user, identityFile, hostKey string
 	port                              int
 	jump, proxyCommand, socks5        string
+	authority                         registry.CA
 }
 
-// settingsOf returns the zero value for no server.
+// settingsOf gives no server, such as a jump host that is not registered, the CA alone.
 func settingsOf(reg *registry.Registry, s *registry.Server) settings {
 	if s == nil {
-		return settings{}
+		return settings{authority: authorityFor(reg, nil)}
 	}
 	return settings{
 		sshConfig: reg.SSHConfig, knownHosts: reg.KnownHosts,
 		host: s.Host, user: s.User, identityFile: s.IdentityFile, hostKey: s.HostKey, port: s.Port,
-		jump: s.Jump, proxyCommand: s.ProxyCommand, socks5: s.Socks5,
+		jump: s.Jump, proxyCommand: s.ProxyCommand, socks5: s.Socks5, authority: authorityFor(reg, s),
 	}
 }
 
@@ -50,6 +51,8 @@ type hop struct {
 	pinnedKey      string
 	socks5         string
 	bastion        *hop // the hop before, if any
+	authority      registry.CA
+	isJump         bool
 
 	label string
 	entry string // a jump host's name in the registry, if it has one
@@ -125,7 +128,7 @@ func (pl *planner) hop(ctx context.Context, name string, s settings, bastion *ho
 	if err != nil {
 		return nil, err
 	}
-	h := &hop{Host: *config, pinnedKey: s.hostKey, bastion: bastion}
+	h := &hop{Host: *config, pinnedKey: s.hostKey, bastion: bastion, authority: s.authority}
 	h.label = fmt.Sprintf("%s (%s)", name, h.address())
 	if s.identityFile != "" {
 		h.IdentityFiles = append([]string{s.identityFile}, h.IdentityFiles...)
@@ -153,7 +156,7 @@ func (pl *planner) hop(ctx context.Context, name string, s settings, bastion *ho
 			}
 		}
 	}
-	h.key = fmt.Sprintf("%#v %q %q", h.Host, h.pinnedKey, h.socks5)
+	h.key = fmt.Sprintf("%#v %q %q %#v", h.Host, h.pinnedKey, h.socks5, h.authority)
 	if h.bastion != nil {
 		h.key += h.bastion.key
 	}
@@ -173,6 +176,7 @@ func (pl *planner) jumpHost(ctx context.Context, spec string, fromRegistry bool,
 		return nil, err
 	}
 	name := s.host
+	s.authority = authorityFor(pl.reg, nil)
 	entry, listed := pl.reg.Hop(name)
 	pl.jumpHosts[name] = settingsOf(pl.reg, entry)
 	if listed && !fromRegistry && entry.Host != name {
@@ -184,7 +188,7 @@ func (pl *planner) jumpHost(ctx context.Context, spec string, fromRegistry bool,
 		}
 		listed = strings.EqualFold(config.HostName, entry.Host) && config.Port == cmp.Or(entry.Port, 22)
 		if listed {
-			s.hostKey = entry.HostKey
+			s.hostKey, s.authority = entry.HostKey, authorityFor(pl.reg, entry)
 		}
 	} else if listed {
 		user, port := cmp.Or(s.user, entry.User), cmp.Or(s.port, entry.Port)
@@ -192,10 +196,13 @@ func (pl *planner) jumpHost(ctx context.Context, spec string, fromRegistry bool,
 		s.user, s.port = user, port
 	}
 	h, err := pl.hop(ctx, "jump host "+name, s, bastion)
-	if err == nil && listed {
+	if err != nil {
+		return nil, err
+	}
+	if h.isJump = true; listed {
 		h.entry = name
 	}
-	return h, err
+	return h, nil
 }
 
 // parseJump reads [ssh://][user@]host[:port].

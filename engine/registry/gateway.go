@@ -12,7 +12,8 @@ type Gateway struct {
 	URL     string            `json:"url"` // as callers reach it, with no / at the end
 	OIDC    *OIDC             `json:"oidc"`
 	Tokens  map[string]*Token `json:"tokens"`
-	CA      *CA               `json:"ca"`
+	CA      CA                `json:"ca"`
+	Files   Files             `json:"files"`
 	Webhook *Secret           `json:"webhook"` // its URL
 
 	SessionSeconds      int          `json:"sessionSeconds"`
@@ -39,11 +40,6 @@ type OIDC struct {
 type Token struct {
 	Token  *Secret  `json:"token"`
 	Groups []string `json:"groups"`
-}
-
-// CA is the key that signs callers' SSH certificates.
-type CA struct {
-	Key string `json:"key"` // a file
 }
 
 // StrongSignIn is how a sign-in must have been made, to count for prod.
@@ -78,9 +74,7 @@ func (l loader) completeGateway() {
 		g.Tokens[name] = cmp.Or(token, &Token{})
 		l.completeSecret(g.Tokens[name].Token, path.Field("tokens").Field(name).Field("token"))
 	}
-	if g.CA != nil {
-		l.makeAbsolute(&g.CA.Key, path.Field("ca").Field("key"))
-		l.notePrivate(g.CA.Key)
-	}
+	l.completeCA(&g.CA, path.Field("ca"))
+	l.completeFiles(&g.Files, path.Field("files"))
 	l.completeSecret(g.Webhook, path.Field("webhook"))
 }

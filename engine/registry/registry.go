@@ -60,6 +60,7 @@ type Server struct {
 	Port         int      `json:"port"`         // 0: ssh_config's, then 22
 	User         string   `json:"user"`         // "": ssh_config's
 	IdentityFile string   `json:"identityFile"` // "": ssh_config's
+	Certificate  *bool    `json:"certificate"`  // nil: true
 	Aliases      []string `json:"aliases"`
 	Tags         []string `json:"tags"`
 

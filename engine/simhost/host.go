@@ -4,8 +4,6 @@
 package simhost
 
 import (
-	"bytes"
-	"errors"
 	"net"
 	"os"
 	"path/filepath"
@@ -28,6 +26,9 @@ type Host struct {
 	open     map[net.Conn]bool
 	accepted int
 	closed   bool
+
+	authorized, authority ssh.PublicKey // one is nil
+	callers               []string
 }
 
 // Start serves on a free loopback port, with a one-time host key and dir/home
@@ -41,27 +42,22 @@ func Start(dir string, authorized ssh.PublicKey) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := &ssh.ServerConfig{
-		PublicKeyCallback: func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
-			if !bytes.Equal(key.Marshal(), authorized.Marshal()) {
-				return nil, errors.New("key not authorized")
-			}
-			return nil, nil
-		},
-	}
+	config := &ssh.ServerConfig{}
 	config.AddHostKey(hostKey)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	h := &Host{
-		Port:     listener.Addr().(*net.TCPAddr).Port,
-		Home:     home,
-		HostKey:  hostKey.PublicKey(),
-		listener: listener,
-		config:   config,
-		open:     map[net.Conn]bool{},
+		Port:       listener.Addr().(*net.TCPAddr).Port,
+		Home:       home,
+		HostKey:    hostKey.PublicKey(),
+		listener:   listener,
+		config:     config,
+		open:       map[net.Conn]bool{},
+		authorized: authorized,
 	}
+	config.PublicKeyCallback = h.authenticate
 	h.serving.Go(h.accept)
 	return h, nil
 }
@@ -71,6 +67,13 @@ func (h *Host) Connections() int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.accepted
+}
+
+// Open counts the connections that are open now.
+func (h *Host) Open() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.open)
 }
 
 // DropConnections closes the open connections and keeps listening.
@@ -120,6 +123,7 @@ func (h *Host) serve(conn net.Conn) {
 	if err != nil {
 		return
 	}
+	h.noteCaller(login.Permissions)
 	go ssh.DiscardRequests(requests)
 	for offered := range channels {
 		if offered.ChannelType() != "session" {
