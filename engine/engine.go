@@ -11,6 +11,7 @@ import (
 	"postern/engine/audit"
 	"postern/engine/identity"
 	"postern/engine/output"
+	"postern/engine/parcel"
 	"postern/engine/redact"
 	"postern/engine/registry"
 )
@@ -43,6 +44,7 @@ type core struct {
 	config   reloader
 	jobs     jobTable
 	recent   recentTable
+	parcels  parcel.Store
 	servedAt atomic.Pointer[string]
 
 	trailMu sync.Mutex

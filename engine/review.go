@@ -14,6 +14,7 @@ import (
 	"postern/engine/approval"
 	"postern/engine/audit"
 	"postern/engine/gate"
+	"postern/engine/registry"
 )
 
 // This file gathers what a gateway's page shows of a request.
@@ -126,9 +127,14 @@ func (f *fanOut) approvalPage(id string) string {
 	if f.engine.user == nil {
 		return ""
 	}
-	listening := cmp.Or(f.engine.servedAt.Load(), new(string))
-	if url := cmp.Or(f.config.registry.Gateway.URL, *listening); url != "" {
-		return strings.TrimSuffix(url, "/") + "/approvals/" + id
+	if url := f.engine.gatewayURL(f.config.registry); url != "" {
+		return url + "/approvals/" + id
 	}
 	return ""
+}
+
+// gatewayURL is where callers reach the gateway, with no / at the end.
+func (e *Engine) gatewayURL(reg *registry.Registry) string {
+	listening := cmp.Or(e.servedAt.Load(), new(string))
+	return strings.TrimSuffix(cmp.Or(reg.Gateway.URL, *listening), "/")
 }

@@ -120,6 +120,7 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, label string, j
 			defer time.AfterFunc(limit, func() { t.cancel(cause) }).Stop()
 		}
 		t.answer = f.perform(ctx, v, job)
+		f.engine.veil(&t.answer)
 		if unfinished := t.answer.Status == result.Running || t.answer.Status == result.Lost; unfinished && f.request.Perform == nil {
 			screen.pause(&t.answer)
 		} else {

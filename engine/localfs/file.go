@@ -30,6 +30,7 @@ type File struct {
 	alone      bool // Commit syncs the folder too
 
 	writing  sync.Mutex // the kernel takes one writer at a time too, but the others spin
+	size     int64      // guarded by writing: how far the file has been paid for
 	flushing sync.Mutex
 	flushErr error // the system reports a failed write only once
 }
@@ -37,6 +38,9 @@ type File struct {
 // create returns a file that closes the folder when it is done.
 func (f *Folder) create(name string, overwrite bool) (*File, error) {
 	if err := f.vacant(name, overwrite); err != nil {
+		return nil, err
+	}
+	if err := f.guard.take(EntryBytes); err != nil {
 		return nil, err
 	}
 	if _, done := f.guard.swept.LoadOrStore(f.path, true); !done {
@@ -70,17 +74,43 @@ func (f *Folder) sweep() {
 func (f *File) Path() string { return filepath.Join(f.folder.path, f.name) }
 
 func (f *File) Write(p []byte) (int, error) {
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	if err := f.grow(f.size + int64(len(p))); err != nil {
+		return 0, err
+	}
 	n, err := f.file.Write(p)
 	return n, f.folder.explain(f.name, err)
 }
 
 // Reserve sets room aside where the system can, which makes writing out of order cheaper. All of it must be written.
-func (f *File) Reserve(size int64) { reserve(f.file, size) }
+func (f *File) Reserve(size int64) {
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	if f.grow(size) == nil { // or else the writes fail
+		reserve(f.file, size)
+	}
+}
+
+// grow is called with writing held.
+func (f *File) grow(size int64) error {
+	if size <= f.size {
+		return nil
+	}
+	err := f.folder.guard.take(size - f.size)
+	if err == nil {
+		f.size = size
+	}
+	return err
+}
 
 // WriteAt may be called from several goroutines.
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 	f.writing.Lock()
 	defer f.writing.Unlock()
+	if err := f.grow(offset + int64(len(p))); err != nil {
+		return 0, err
+	}
 	n, err := f.file.WriteAt(p, offset)
 	return n, f.folder.explain(f.name, err)
 }
@@ -104,6 +134,9 @@ func (f *File) flush() error {
 // leaves the present one. After an error, whatever had the name still has it.
 func (f *File) Commit(mode fs.FileMode, modified time.Time) error {
 	defer f.Discard()
+	if f.folder.guard.private != nil {
+		mode |= 0o400 // postern has yet to pass it on
+	}
 	err := f.file.Chmod(mode.Perm())
 	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fs.ErrPermission) {
 		err = nil // a file system without modes

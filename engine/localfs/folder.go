@@ -21,7 +21,7 @@ type Folder struct {
 	made  bool // in opening it
 }
 
-// Path is absolute.
+// Path is as a Place's.
 func (f *Folder) Path() string { return f.path }
 
 // Close may be called more than once.
@@ -47,6 +47,9 @@ func (f *Folder) Enter(name string) (*Folder, error) {
 	}
 	next := &Folder{guard: f.guard, path: filepath.Join(f.path, name), use: f.use}
 	if info == nil && f.use == writing {
+		if err := f.guard.take(EntryBytes); err != nil {
+			return nil, err
+		}
 		err := f.root.Mkdir(name, 0o700)
 		if next.made = err == nil; err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, f.explain(name, err)
@@ -95,7 +98,7 @@ func (f *Folder) Open(name string) (*os.File, error) {
 	var head [keyHeadBytes]byte
 	if now, statErr := file.Stat(); statErr != nil || !os.SameFile(info, now) {
 		err = errSwapped(path)
-	} else if n, _ := file.ReadAt(head[:], 0); isKeyText(head[:n]) {
+	} else if n, _ := file.ReadAt(head[:], 0); isKeyText(head[:n]) && f.guard.screens(f.path) {
 		err = &Refusal{path, "holds a private key", "no call may read that"}
 	}
 	if err != nil {
@@ -108,6 +111,9 @@ func (f *Folder) Open(name string) (*os.File, error) {
 // Symlink creates a link. Whether its target is fit to be linked to is the caller's to decide.
 func (f *Folder) Symlink(target, name string, overwrite bool) error {
 	if err := f.vacant(name, overwrite); err != nil {
+		return err
+	}
+	if err := f.guard.take(EntryBytes); err != nil {
 		return err
 	}
 	if !overwrite {

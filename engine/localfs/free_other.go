@@ -2,4 +2,5 @@
 
 package localfs
 
-func freeBytes(string) (int64, bool) { return 0, false }
+// FreeBytes returns the room on a folder's disk, if the system says.
+func FreeBytes(string) (int64, bool) { return 0, false }

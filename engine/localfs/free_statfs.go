@@ -4,7 +4,8 @@ package localfs
 
 import "syscall"
 
-func freeBytes(path string) (int64, bool) {
+// FreeBytes returns the room on a folder's disk, if the system says.
+func FreeBytes(path string) (int64, bool) {
 	var disk syscall.Statfs_t
 	if syscall.Statfs(path, &disk) != nil || disk.Blocks == 0 { // some network file systems do not say
 		return 0, false

@@ -27,6 +27,7 @@ type guard struct {
 	home     string          // folded
 	programs map[string]bool // the folders in PATH, folded
 	swept    sync.Map        // the folders that this call has cleared of leftovers
+	private  *Private        // nil unless the space is one
 }
 
 type guarded struct {
@@ -134,8 +135,9 @@ func (g *guard) checkStep(folder, name string, use use) error {
 func (g *guard) checkName(path string, use use) error {
 	const rename = "give another name in local"
 	name, dir := filepath.Base(path), fold(filepath.Dir(path))
+	screened := g.screens(filepath.Dir(path))
 	switch {
-	case isKeyName(fold(filepath.Base(dir)), fold(name)):
+	case screened && isKeyName(fold(filepath.Base(dir)), fold(name)):
 		return &Refusal{path, "is named like key material", "no call may read or write that"}
 	case isPart(name):
 		return &Refusal{path, "is named like an unfinished transfer", rename}
@@ -143,6 +145,8 @@ func (g *guard) checkName(path string, use use) error {
 		return nil
 	case !filepath.IsLocal(name) || isShortName(name):
 		return &Refusal{path, "has a name that means something else on this system", rename}
+	case !screened:
+		return nil
 	case isObeyedName(name) || dir == g.home && isHomeSetting(fold(name)):
 		return &Refusal{path, "would be run or taken as configuration by a program on this machine", rename}
 	case g.programs[dir]:

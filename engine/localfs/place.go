@@ -2,10 +2,13 @@ package localfs
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Place is a path that may be used. It holds nothing open.
@@ -16,11 +19,25 @@ type Place struct {
 	use   use
 }
 
-// Path is absolute, and leads through no link.
-func (p *Place) Path() string { return filepath.Join(p.root, filepath.Join(p.steps...)) }
+// Path is for showing, and for the place's own space. It leads through no link, and is absolute unless the space is
+// private.
+func (p *Place) Path() string {
+	return filepath.Join(p.space.guard.shown(p.root), filepath.Join(p.steps...))
+}
+
+func (p *Place) onDisk() string { return filepath.Join(p.root, filepath.Join(p.steps...)) }
 
 // Stat describes what is there now.
-func (p *Place) Stat() (fs.FileInfo, error) { return os.Lstat(p.Path()) }
+func (p *Place) Stat() (fs.FileInfo, error) {
+	info, err := os.Lstat(p.onDisk())
+	return info, p.explain(err)
+}
+
+// Readlink returns the target of a link that Child found.
+func (p *Place) Readlink() (string, error) {
+	target, err := os.Readlink(p.onDisk())
+	return target, p.explain(err)
+}
 
 // Folder opens the place as a folder. A target is created if it is missing.
 func (p *Place) Folder() (*Folder, error) { return p.descend(p.steps) }
@@ -39,9 +56,9 @@ func (p *Place) Parent() (*Folder, string, error) {
 func (p *Place) descend(steps []string) (*Folder, error) {
 	opened, err := os.OpenRoot(p.root)
 	if err != nil {
-		return nil, err
+		return nil, p.explain(err)
 	}
-	folder := &Folder{guard: p.space.guard, root: opened, path: p.root, use: p.use}
+	folder := &Folder{guard: p.space.guard, root: opened, path: p.space.guard.shown(p.root), use: p.use}
 	for _, step := range steps {
 		next, err := folder.Enter(step)
 		if err == nil && next.made {
@@ -96,13 +113,20 @@ func (p *Place) Mkdir() error {
 	return err
 }
 
-// Free returns the room on the place's disk, if the system says.
-func (p *Place) Free() (bytes int64, known bool) {
-	path := p.Path()
+// Fits returns an error if it is known that there is no room here for a download of some size.
+func (p *Place) Fits(bytes int64) error {
+	if private := p.space.guard.private; private != nil && private.Quota != nil {
+		return private.Quota.Fits(bytes)
+	}
+	path := p.onDisk()
 	for _, err := os.Stat(path); err != nil && path != p.root; _, err = os.Stat(path) {
 		path = filepath.Dir(path)
 	}
-	return freeBytes(path)
+	if free, known := FreeBytes(path); known && bytes > free {
+		return fmt.Errorf("the download is %s, and the disk of %q has %s free; make room, or choose another place",
+			humanize.IBytes(uint64(bytes)), p.Path(), humanize.IBytes(uint64(free)))
+	}
+	return nil
 }
 
 // Create starts a target's file, and removes what a killed postern left beside it. Without overwrite, the error for

@@ -3,7 +3,7 @@
 // that a program here would run or obey.
 //
 // A [Space] turns a path into a [Place]. A [Folder] works below one, a step at a time and through no link. A new
-// [File] appears under its name whole, or not at all.
+// [File] appears under its name whole, or not at all. On the gateway, a call has a [Private] space instead.
 package localfs
 
 import (
@@ -105,6 +105,9 @@ func (s *Space) expandHome(path string) string {
 func (s *Space) place(given string, use use) (*Place, error) {
 	if given == "" || strings.ContainsRune(given, 0) {
 		return nil, errors.New("the local path is empty or has a NUL; give one such as build/app.tar.gz")
+	}
+	if s.guard.private != nil {
+		return s.privatePlace(given, use)
 	}
 	path := filepath.Join(s.Base(given), s.expandHome(given))
 	real := resolved(path)

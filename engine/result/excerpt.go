@@ -2,7 +2,9 @@ package result
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"unicode/utf8"
 
@@ -71,6 +73,9 @@ func (s style) excerpt(text *output.Text, space room, keep keeper) excerpt {
 }
 
 func whereStored(id, path string, err error) string {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err // a gateway's caller has no business with the path
+	}
 	if err != nil {
 		return fmt.Sprintf("the rest could not be stored: %v", err)
 	}

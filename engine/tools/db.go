@@ -7,6 +7,7 @@ import (
 
 	"postern/engine"
 	"postern/engine/database"
+	"postern/engine/localfs"
 	"postern/engine/result"
 	"postern/engine/shell"
 )
@@ -30,6 +31,11 @@ func dbTool() Tool {
 		Title: "Read a database",
 		Description: "Query a registered PostgreSQL, MySQL or SQLite database read-only, list its tables and columns, " +
 			"or dump it to a local .sql.gz. It logs in for you.",
+		byLink: linkWording{
+			description: "Query a registered PostgreSQL, MySQL or SQLite database read-only, list its tables and columns, " +
+				"or dump it: a curl line then fetches the .sql.gz. It logs in for you.",
+			local: "Where a dump goes",
+		},
 		Positional: []string{"database", "action", "sql"},
 		Example:    `postern db app-db query 'SELECT state, count(*) FROM orders GROUP BY 1'`,
 	}, func(ctx context.Context, e *engine.Engine, call engine.Call, args dbArgs) (*result.Report, error) {
@@ -58,6 +64,10 @@ func (args dbArgs) dbRequest(e *engine.Engine, call engine.Call) (none engine.Re
 	switch {
 	case args.SQL != "" && args.Action != "" && args.Action != "query":
 		return none, errors.New(args.Action + " takes no sql; leave it out, or use the action query")
+	case args.Action == "dump" && e.User() != nil:
+		return download(func(space *localfs.Space) (engine.Request, error) {
+			return target.Dump(space, database.Destination{Local: intoParcel})
+		}).byLink(e, args.Local, 1)
 	case args.Action == "dump":
 		space, err := e.LocalFiles()
 		if err != nil {

@@ -23,7 +23,8 @@ type Tool struct {
 	Example     string   // a CLI call
 	Params      []Param
 
-	call func(context.Context, *engine.Engine, engine.Call, Values) (Result, error)
+	byLink linkWording // for a tool that moves files
+	call   func(context.Context, *engine.Engine, engine.Call, Values) (Result, error)
 }
 
 // Result is a tool's answer, in either form.

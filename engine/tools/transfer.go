@@ -25,6 +25,11 @@ func transferTool() Tool {
 		Title: "Copy files to or from a server",
 		Description: "Copy a file or folder of any size between this machine and servers: verified, atomic, with modes and " +
 			"times. The destination is the copy's own name; end it with / to copy into that folder.",
+		byLink: linkWording{
+			description: "Copy a file or folder between your machine and servers, through a link: the result gives the curl line " +
+				"to run. The destination is the copy's own name; end it with / to copy into that folder.",
+			local: "Path on your machine; after an upload's curl, the upload:ID it gave",
+		},
 		Positional: []string{"server", "direction"},
 		Metered:    true,
 		Example:    `postern transfer web-1 up --local build/app.tar.gz --remote /srv/releases/`,
@@ -36,21 +41,21 @@ func runTransfer(ctx context.Context, e *engine.Engine, call engine.Call, args t
 	if err != nil {
 		return nil, err
 	}
-	space, err := e.LocalFiles()
-	if err != nil {
+	order := transfer.Order{Local: args.Local, Remote: args.Remote, Overwrite: args.Overwrite, Sudo: args.Sudo, JSON: args.JSON, Servers: servers}
+	if e.User() != nil {
+		return transferByLink(ctx, e, call, args, order)
+	}
+	if order.Space, err = e.LocalFiles(); err != nil {
 		return nil, err
 	}
 	complete := transfer.Download
 	if args.Direction == "up" {
 		complete = transfer.Upload
 	}
-	request, err := complete(transfer.Order{
-		Local: args.Local, Remote: args.Remote, Overwrite: args.Overwrite, Sudo: args.Sudo, JSON: args.JSON,
-		Space: space, Servers: servers,
-	}, args.request())
+	request, err := complete(order, args.request())
 	if err != nil {
 		return nil, err
 	}
-	request.LocalBase = space.Base(args.Local)
+	request.LocalBase = order.Space.Base(args.Local)
 	return e.Run(ctx, call, request)
 }

@@ -31,9 +31,8 @@ func (r *receiving) plan(ctx context.Context) error {
 			total += e.size
 		}
 	}
-	if free, known := top.place.Free(); known && total > free {
-		return fmt.Errorf("the download is %s, and the disk of %s has %s free; make room, or choose another place",
-			size(total), r.done.Local, size(free))
+	if err := top.place.Fits(total); err != nil {
+		return err
 	}
 	r.meter.total.Store(total)
 	r.began = true

@@ -49,7 +49,7 @@ func (s *source) add(name string, place *localfs.Place, info fs.FileInfo, open f
 		s.entries = append(s.entries, e)
 		return s.addChildren(e)
 	case e.isLink():
-		target, err := os.Readlink(place.Path())
+		target, err := place.Readlink()
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"time"
+
+	"postern/engine/parcel"
+	"postern/engine/registry"
+)
+
+// Parcels returns what a gateway's caller has in place of LocalFiles. It is for a handle from For.
+func (e *Engine) Parcels() (*parcel.Box, error) {
+	reg, _, err := e.Registry()
+	if err != nil {
+		return nil, err
+	}
+	return e.parcels.Box(e.parcelSettings(reg), parcel.Owner{
+		Key: e.user.Key(), URL: e.gatewayURL(reg),
+		Sees: func(server string) bool {
+			_, err := reg.Select(server, nil)
+			return err == nil
+		},
+	}), nil
+}
+
+func (e *Engine) parcelSettings(reg *registry.Registry) registry.Files {
+	settings := reg.Gateway.Files
+	settings.Dir = cmp.Or(settings.Dir, filepath.Join(e.options.StateDir, "files"))
+	return settings
+}
+
+// SweepParcels removes expired and abandoned parcels, from now until Close. A gateway calls it once, after Prepare.
+func (e *Engine) SweepParcels() {
+	e.background.Go(func() {
+		for {
+			e.parcels.Sweep(e.parcelSettings(e.config.last().registry).Dir)
+			select {
+			case <-e.lifetime.Done():
+				return
+			case <-time.After(parcel.SweepEvery):
+			}
+		}
+	})
+}
+
+// UntilLocked returns a context that ends if the gateway's caller is locked, for work that is no call to a tool.
+func (e *Engine) UntilLocked(ctx context.Context) (_ context.Context, release func(), _ error) {
+	seat, err := e.takeSeat(&e.config.last().registry.Gateway, time.Now())
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	unbind := seat.bind(cancel)
+	return ctx, func() {
+		unbind()
+		cancel(nil)
+		seat.release()
+	}, nil
+}
