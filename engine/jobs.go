@@ -133,6 +133,9 @@ func (v *Visit) FollowJob(ctx context.Context, query remote.JobQuery, stdout, st
 	if report.More {
 		answer.Note("more", "there is more output; poll again from the cursor")
 	}
+	if report.PastEnd {
+		notePastEnd(&answer, query.Cursor)
+	}
 	answer.Job, answer.Cursor = query.ID, report.Cursor.String()
 
 	screen := newScreen(v.Registry(), stdout, stderr)
@@ -184,8 +187,17 @@ func (v *Visit) followTask(ctx context.Context, t *task, query remote.JobQuery, 
 	case <-time.After(wait):
 	}
 	answer := v.answerSoFar(t) // before the copy, so that an ended job's output is whole
-	answer.Job, answer.Cursor = query.ID, t.copySince(query.Cursor, stdout, stderr).String()
+	end := t.copySince(query.Cursor, stdout, stderr)
+	if end[0] < query.Cursor[0] || end[1] < query.Cursor[1] {
+		notePastEnd(&answer, query.Cursor)
+	}
+	answer.Job, answer.Cursor = query.ID, end.String()
 	return answer
+}
+
+func notePastEnd(answer *result.Answer, cursor remote.Cursor) {
+	answer.Note("bad-cursor", fmt.Sprintf("the cursor %v is past the end of this job's output here, so output may be missing; "+
+		"pass the cursor of this job's last result on this server, or none to read from the start", cursor))
 }
 
 // beat reports progress until the returned function is called.

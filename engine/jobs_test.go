@@ -149,3 +149,21 @@ func TestAChangeThatStartsAfterItsCallKeepsItsLastWord(t *testing.T) {
 		t.Errorf("got %+v, then %+v", first, last)
 	}
 }
+
+func TestACursorPastTheEndIsSaidToBe(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"sleep 1.2; echo 0123456789", "touch made; sleep 1.2; echo 0123456789"} {
+		agent := testagent.Start(t, testbed.Registry(t, "limits: callSeconds: 1\nservers: box: "+testbed.Sim(t).Entry(dev)))
+		job := agent.One("exec", args{"command": command})
+		finish(agent, job)
+		for cursor, want := range map[string]string{"8.0": "89\n", "11.0": "", "12.0": "past", "30.0": "past", "11.1": "past", "150.0": "past", "99999.0": "past"} {
+			got := agent.One("job", args{"id": job.Job, "cursor": cursor})
+			if len(got.Reasons) > 0 && got.Reasons[0].Rule == "bad-cursor" {
+				got.Stdout += "past"
+			}
+			if got.Status != result.OK || got.Stdout != want {
+				t.Errorf("%s, from %s: want %q, got %+v", command, cursor, want, got)
+			}
+		}
+	}
+}

@@ -21,6 +21,9 @@ const SchemaImport = "postern.local/schema"
 // SchemaImport gives it the package whose source is imported. It adds what is wrong to the report,
 // and returns an Invalid node if nothing could be read.
 func ParseCUE(ctx *cue.Context, text []byte, imported string, report *Report) *Node {
+	if crowded(text, report) {
+		return &Node{}
+	}
 	file, err := parser.ParseFile(report.File, text)
 	if err != nil {
 		// Later syntax errors are usually echoes of the first.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -84,6 +85,23 @@ func Text(name string, data []byte) ([]byte, error) {
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), nil
+}
+
+// crowded reports a text that has too many values by its look, before a parser spends a gigabyte on it.
+func crowded(text []byte, report *Report) bool {
+	over := bytes.Count(text, []byte(",")) > maxValues || bytes.Count(text, []byte("\n")) > 2*maxValues
+	if over {
+		report.Add(0, nil, "the file has the commas or lines of more than %d values; check that it is the right file", maxValues)
+	}
+	return over
+}
+
+// syntaxRemedy is the usual one, unless the parser gave up at its own limit of depth.
+func syntaxRemedy(cause, usual string) string {
+	if strings.Contains(cause, "exceeded max depth") {
+		return fmt.Sprintf("values may nest %d deep, so flatten them", maxDepth)
+	}
+	return usual
 }
 
 // builder holds what the readers of the three formats share.

@@ -17,7 +17,8 @@ func ParseJSON(text []byte, report *Report) *Node {
 	// Only a whole-file check gives the exact place of a syntax error.
 	if err, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
 		line := 1 + bytes.Count(text[:max(err.Offset-1, 0)], []byte("\n"))
-		report.Add(line, nil, "not valid JSON (%s); JSON needs straight double quotes, and allows no comments or trailing commas", err)
+		report.Add(line, nil, "not valid JSON (%s); %s", err,
+			syntaxRemedy(err.Error(), "JSON needs straight double quotes, and allows no comments or trailing commas"))
 		return &Node{}
 	}
 	reader := jsonReader{builder: builder{report: report}, decoder: json.NewDecoder(bytes.NewReader(text)), text: text, line: 1}

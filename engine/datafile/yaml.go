@@ -19,6 +19,9 @@ var noBreakSpace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 // ParseYAML reads one YAML document, expanding anchors and merge keys. It adds what is wrong to
 // the report, and returns an Invalid node if nothing could be read.
 func ParseYAML(text []byte, report *Report) *Node {
+	if crowded(text, report) {
+		return &Node{}
+	}
 	if at := noBreakSpace().FindIndex(text); at != nil {
 		report.Add(1+bytes.Count(text[:at[0]], []byte("\n")), nil, "this line has a no-break space, which YAML does not take for a space; type the line again")
 		return &Node{}
@@ -58,7 +61,8 @@ func reportYAMLSyntax(err error, report *Report) {
 	if strings.HasPrefix(cause, "unknown anchor") {
 		cause = "a value starts with * but names no anchor" // the value may be a password
 	}
-	report.Add(line, nil, "not valid YAML (%s); indent with spaces, not tabs, and put quotes around text that has punctuation", cause)
+	report.Add(line, nil, "not valid YAML (%s); %s", cause,
+		syntaxRemedy(cause, "indent with spaces, not tabs, and put quotes around text that has punctuation"))
 }
 
 func (b *builder) fromYAML(source *yaml.Node, path Path) *Node {

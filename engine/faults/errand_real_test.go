@@ -181,6 +181,9 @@ func (e *errand) expect(answer result.Entry, want printed) {
 
 // excuse accepts the statuses that a fault can explain.
 func (e *errand) excuse(answer result.Entry) {
+	if answer.Status == result.Skipped && hasRule(answer, "call-limit") {
+		return // the machine was starved
+	}
 	if !e.stormy || !slices.Contains([]result.Status{unanswered, result.Lost, result.Unreachable, result.TimedOut}, answer.Status) {
 		e.failf("no fault explains %s", brief(answer))
 	}

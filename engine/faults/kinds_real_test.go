@@ -125,7 +125,7 @@ func (e *errand) endless(tool string, arguments args) {
 	if answer.Status == result.OK && e.kind.name == stoppedJob {
 		answer.Status = result.TimedOut
 	}
-	if answer.Status != result.TimedOut {
+	if answer.Status != result.TimedOut && answer.Status != result.Unreachable { // the timeout also bounds the wait for a channel
 		e.excuse(answer)
 	}
 	if !strings.HasPrefix(e.nonce+"\n", answer.Stdout) {

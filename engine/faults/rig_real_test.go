@@ -42,7 +42,7 @@ func newRig(t *testing.T) *rig {
 		// Without ClientAliveInterval, sshd would keep the sessions of a frozen link for hours.
 		host: testbed.OpenSSH(t, "ClientAliveInterval 2", "ClientAliveCountMax 2", "LogLevel INFO"),
 	}
-	body := fmt.Sprintf("localRoots: [%q]\nlimits: {callSeconds: 6, connectSeconds: 3, outputBytes: 1Mi}\n", r.local)
+	body := fmt.Sprintf("localRoots: [%q]\nlimits: {callSeconds: 3, connectSeconds: 3, outputBytes: 1Mi}\n", r.local)
 	for _, account := range accounts {
 		r.relays[account] = testbed.NewRelay(t, r.host.Port, 0)
 		body += fmt.Sprintf("servers: %s: %s\n", account, r.host.As(account).Via(r.relays[account]).Entry(`policy: "full", tier: "dev"`))

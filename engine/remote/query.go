@@ -33,6 +33,8 @@ const (
 	maxKept = 20 << 20
 	// markerRoom is read past a limit, so that the end marker is never cut unseen.
 	markerRoom = 64
+	// lookBack is read before a cursor, to tell whether the output ends before it.
+	lookBack = 2 * markerRoom
 	// maxRecords bounds what a host may send beside output.
 	maxRecords = 4 << 20
 )
@@ -69,6 +71,7 @@ type JobReport struct {
 	Stdout, Stderr []byte
 	Skipped        int64  // bytes between the kept head and tail; a line in the output marks the place
 	More           bool   // Limit cut the output short
+	PastEnd        bool   // the query's cursor is beyond the output
 	Cursor         Cursor // from which to go on
 }
 
@@ -93,10 +96,10 @@ func (q JobQuery) Script() (string, error) {
 	}
 	limit := ""
 	if q.limit() < maxKept {
-		limit = strconv.Itoa(q.limit() + markerRoom)
+		limit = strconv.Itoa(lookBack + q.limit() + markerRoom)
 	}
 	for stream, from := range q.Cursor {
-		code += fmt.Sprintf("p_output %d %d %s\n", stream+1, from, limit)
+		code += fmt.Sprintf("p_output %d %d %s\n", stream+1, max(0, from-lookBack), limit)
 	}
 	return code + "p_show\np_say done", nil
 }
@@ -199,11 +202,11 @@ func (q JobQuery) read(all []section) (report JobReport, complete bool) {
 			}
 		case "output":
 			var stream int
-			var offset int64
-			if _, err := fmt.Sscan(s.details, &stream, &offset); err != nil || stream != 1 && stream != 2 {
+			var offset uint64
+			if _, err := fmt.Sscan(s.details, &stream, &offset); err != nil || stream != 1 && stream != 2 || offset >= 1<<48 {
 				return report, false
 			}
-			pieces[stream-1] = append(pieces[stream-1], piece{offset, s.text})
+			pieces[stream-1] = append(pieces[stream-1], piece{int64(offset), s.text})
 		case "left":
 			report.Outcome = unconfirmed(survivors(s.details))
 		case "done":
@@ -219,26 +222,33 @@ func (q JobQuery) read(all []section) (report JobReport, complete bool) {
 
 // join gives a stream up to the limit or its end marker, and moves the cursor.
 func (r *JobReport) join(stream int, pieces []piece, endKey string, room int) (text []byte) {
+	cursor, seen, ended := &r.Cursor[stream], int64(0), false
 	for len(pieces) > 0 {
 		run := pieces[0]
 		for pieces = pieces[1:]; len(pieces) > 0 && pieces[0].offset == run.offset+int64(len(run.text)); pieces = pieces[1:] {
 			run.text = append(run.text, pieces[0].text...)
 		}
-		if gap := run.offset - r.Cursor[stream]; gap > 0 {
-			r.Skipped += gap
+		if len(run.text) == 0 {
+			continue
+		}
+		if gap := run.offset - *cursor; gap > 0 {
+			r.Skipped, *cursor = r.Skipped+gap, run.offset
 			text = fmt.Appendf(text, "\n[... %d bytes were not kept ...]\n", gap)
 		}
 		end := len(run.text)
 		if endKey != "" {
 			end = indexOrPrefix(run.text, markerStart+endKey)
 		}
-		n := min(end, room)
-		text, room = append(text, run.text[:n]...), room-n
-		r.Cursor[stream], r.More = run.offset+int64(n), r.More || n < end
-		if n < len(run.text) {
+		seen, ended = run.offset+int64(end), end < len(run.text)
+		fresh := run.text[min(*cursor-run.offset, int64(end)):end]
+		n := min(len(fresh), room)
+		text, room, *cursor = append(text, fresh[:n]...), room-n, *cursor+int64(n)
+		if r.More = r.More || n < len(fresh); ended || n < len(fresh) {
 			break
 		}
 	}
+	// The files lag a little behind the output that a call has already delivered.
+	r.PastEnd = r.PastEnd || *cursor > seen && (ended || *cursor > seen+markerRoom)
 	return text
 }
 

@@ -20,6 +20,7 @@ const None = "none"
 const (
 	maxIncludeDepth = 16 // as in OpenSSH
 	maxFiles        = 10_000
+	maxFileBytes    = 16 << 20
 )
 
 // directive is one line of a configuration file.
@@ -114,6 +115,9 @@ func (s *scan) read(path, base string, hosts []string, depth int) error {
 	s.files[path] = info
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 		return nil
+	}
+	if err == nil && info.Size() > maxFileBytes {
+		return fmt.Errorf("ssh_config %s is over %d MiB; check that it is the right file", path, maxFileBytes>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -21,7 +21,7 @@ type format struct {
 }
 
 type purpose struct {
-	Reason string `json:"reason" plain:"true" help:"Why, for the operator"`
+	Reason string `json:"reason" short:"true" plain:"true" help:"Why, for the operator"`
 }
 
 type rolling struct {

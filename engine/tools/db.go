@@ -18,7 +18,7 @@ type dbArgs struct {
 	Action    string `json:"action" enum:"query schema dump" help:"Default: query if sql, else schema"`
 	SQL       string `json:"sql" piped:"true" help:"One read-only statement"`
 	Cursor    string `json:"cursor" help:"From the last page"`
-	Local     string `json:"local" help:"Where a dump goes"`
+	Local     string `json:"local" short:"true" help:"Where a dump goes"`
 	Overwrite bool   `json:"overwrite" plain:"true" help:"Replace an existing dump"`
 	Sudo      bool   `json:"sudo" plain:"true" help:"As root on the server"`
 	format

@@ -15,7 +15,7 @@ type filesArgs struct {
 	Offset   int    `json:"offset" help:"First line or entry, from 1"`
 	Limit    int    `json:"limit" help:"Most lines or entries"`
 	Cursor   string `json:"cursor" help:"From the last page"`
-	Name     string `json:"name" help:"Glob, as *.conf"`
+	Name     string `json:"name" short:"true" help:"Glob, as *.conf"`
 	Type     string `json:"type" help:"file, directory or symlink"`
 	MaxDepth int    `json:"max_depth" plain:"true" help:"Most levels to descend"`
 	Sudo     bool   `json:"sudo" plain:"true" help:"As root"`

@@ -32,7 +32,7 @@ type jobArgs struct {
 	Action  string  `json:"action" enum:"list poll wait stop" help:"Default: wait with an id, else list"`
 	ID      string  `json:"id" help:"From a running result"`
 	Cursor  string  `json:"cursor" help:"From the last result: only newer output"`
-	Grep    string  `json:"grep" help:"Only lines matching this regex"`
+	Grep    string  `json:"grep" short:"true" help:"Only lines matching this regex"`
 	Timeout float64 `json:"timeout" help:"Seconds to wait; the job goes on"`
 	purpose
 	format

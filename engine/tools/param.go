@@ -27,6 +27,13 @@ const (
 // MaxText bounds a Piped argument on the command line, as the message limit does over MCP.
 const MaxText = 32 << 20
 
+const (
+	// longestShort is for a name, a pattern or a remark, of which no real one is longer than a path may be.
+	longestShort = 4096
+	// longestList is as JSON. It is checked first, since each item takes many times its size once it is decoded.
+	longestList = 2 << 20
+)
+
 // Param is one argument of a tool.
 type Param struct {
 	Name     string
@@ -37,6 +44,7 @@ type Param struct {
 	Piped    bool // the CLI reads it from stdin when it is "-"
 
 	plain bool  // its name says enough, so the schema leaves its help out
+	short bool  // it may have longestShort bytes
 	field []int // in the tool's argument struct
 }
 
@@ -59,7 +67,8 @@ func paramsOf(args reflect.Type) (params []Param) {
 			params = append(params, Param{
 				Name: field.Tag.Get("json"), Type: types[field.Type.Kind()], Help: field.Tag.Get("help"),
 				Enum: strings.Fields(field.Tag.Get("enum")), Required: field.Tag.Get("required") != "",
-				Piped: field.Tag.Get("piped") != "", plain: field.Tag.Get("plain") != "", field: field.Index,
+				Piped: field.Tag.Get("piped") != "", plain: field.Tag.Get("plain") != "", short: field.Tag.Get("short") != "",
+				field: field.Index,
 			})
 		}
 	}
@@ -123,6 +132,8 @@ func (p Param) coerce(raw json.RawMessage) (any, error) {
 			return nil, errors.New("one of " + strings.Join(p.Enum, ", "))
 		}
 		return word, nil
+	case p.short && len(text) > longestShort:
+		return nil, fmt.Errorf("at most %d bytes", longestShort)
 	case p.Type == String && scalar:
 		return text, nil
 	case p.Name == "server" && raw[0] == '[':
@@ -164,6 +175,9 @@ func coerceNumber(word string, kind Type) (any, error) {
 
 // coerceList takes a list, a list written out in a string, or a single item.
 func coerceList(raw json.RawMessage) (any, error) {
+	if len(raw) > longestList {
+		return nil, fmt.Errorf("a list of at most %d MiB", longestList>>20)
+	}
 	var items []json.RawMessage
 	if text, scalar := scalarText(raw); scalar {
 		if !strings.HasPrefix(strings.TrimSpace(text), "[") || json.Unmarshal([]byte(text), &items) != nil {

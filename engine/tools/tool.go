@@ -68,7 +68,7 @@ func (t Tool) Call(ctx context.Context, e *engine.Engine, call engine.Call, valu
 }
 
 // define completes a tool from its handler, whose argument struct describes the
-// parameters in its tags: json, help, and optionally enum, required, piped and plain.
+// parameters in its tags: json, help, and optionally enum, required, piped, plain and short.
 func define[Args any, R Result](tool Tool, handler func(context.Context, *engine.Engine, engine.Call, Args) (R, error)) Tool {
 	tool.Params = paramsOf(reflect.TypeFor[Args]())
 	tool.call = func(ctx context.Context, e *engine.Engine, call engine.Call, values Values) (Result, error) {

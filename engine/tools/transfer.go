@@ -11,7 +11,7 @@ import (
 type transferArgs struct {
 	selection
 	Direction string `json:"direction" required:"true" enum:"up down" help:"up: to the server"`
-	Local     string `json:"local" help:"Path where postern runs; down defaults to postern-downloads/SERVER/"`
+	Local     string `json:"local" short:"true" help:"Path where postern runs; down defaults to postern-downloads/SERVER/"`
 	Remote    string `json:"remote" required:"true" help:"Path on the server"`
 	Overwrite bool   `json:"overwrite" help:"Replace existing files"`
 	Sudo      bool   `json:"sudo" plain:"true" help:"As root on the server"`
