@@ -120,3 +120,6 @@ func (b *logBuffer) Write(p []byte) (int, error) {
 	defer b.mu.Unlock()
 	return b.text.Write(p)
 }
+
+// GatewayAt is a gateway that something else runs and stops.
+func GatewayAt(t testing.TB, url string) *Gateway { return &Gateway{URL: url, t: t, log: &logBuffer{}} }
