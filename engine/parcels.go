@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"path/filepath"
 	"time"
 
@@ -45,17 +46,21 @@ func (e *Engine) SweepParcels() {
 	})
 }
 
-// UntilLocked returns a context that ends if the gateway's caller is locked, for work that is no call to a tool.
-func (e *Engine) UntilLocked(ctx context.Context) (_ context.Context, release func(), _ error) {
-	seat, err := e.takeSeat(&e.config.last().registry.Gateway, time.Now())
-	if err != nil {
-		return nil, nil, err
+// ServeLink answers a gateway caller's request for one of their links.
+func (e *Engine) ServeLink(w http.ResponseWriter, r *http.Request) {
+	box, err := e.Parcels()
+	var seat *seat
+	if err == nil {
+		seat, err = e.takeSeat(&e.config.last().registry.Gateway, time.Now())
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	unbind := seat.bind(cancel)
-	return ctx, func() {
-		unbind()
-		cancel(nil)
-		seat.release()
-	}, nil
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	defer seat.release()
+	// The seat is what learns of a lock.
+	ctx, cancel := context.WithCancelCause(r.Context())
+	defer cancel(nil)
+	defer seat.bind(cancel)()
+	box.ServeHTTP(w, r.WithContext(ctx))
 }

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 
 	"postern/engine/redact"
+	"postern/engine/registry"
 	"postern/engine/result"
 )
 
@@ -20,7 +22,7 @@ func (e *Engine) veil(answer *result.Answer) {
 		return
 	}
 	for i, reason := range answer.Reasons {
-		if reason.Rule != "not-started" && reason.Rule != "password" {
+		if reason.Rule != "not-started" && !strings.Contains(reason.Message, registry.NoSecret) {
 			continue
 		}
 		if veiled := folders().ReplaceAllString(reason.Message, "$1...$2"); veiled != reason.Message {

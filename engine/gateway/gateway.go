@@ -9,6 +9,7 @@ import (
 
 	"postern/engine"
 	"postern/engine/auth"
+	"postern/engine/parcel"
 	"postern/engine/registry"
 	"postern/engine/reissue"
 )
@@ -43,6 +44,7 @@ func newGateway(draining context.Context, e *engine.Engine, l *Listener) (*gatew
 		draining: draining, callers: newTable(newCaller), visitors: newTable(newVisitor), proxied: l.options.BehindProxy, metrics: newMetrics(),
 	}
 	e.ServedAt(g.local)
+	e.SweepParcels()
 	g.auth, err = auth.New(auth.Options{Token: l.options.Token, Settings: g.settings, LocalURL: g.local, Exposed: l.exposed(), Log: g.log})
 	return g, err
 }
@@ -59,6 +61,7 @@ func (g *gateway) routes() http.Handler {
 	mux.Handle("/mcp", g.checkOrigin(g.admit(protocol.streamable)))
 	mux.Handle("/mcp/{$}", g.checkOrigin(g.admit(protocol.streamable)))
 	mux.Handle("/sse", g.checkOrigin(g.admit(protocol.legacy)))
+	mux.Handle(parcel.Path, g.checkOrigin(g.admit(func(w http.ResponseWriter, r *http.Request, a admission) { a.engine.ServeLink(w, r) })))
 	mux.Handle(metadataPath, g.public(http.HandlerFunc(g.serveMetadata)))
 	mux.Handle(metadataPath+"/", g.public(http.HandlerFunc(g.serveMetadata)))
 

@@ -38,7 +38,7 @@ type protocol struct {
 }
 
 func (g *gateway) newProtocol() *protocol {
-	p := &protocol{gateway: g, server: server.New(nil, tools.All(), g.log)}
+	p := &protocol{gateway: g, server: server.New(nil, tools.ForGateway(), g.log)}
 	p.server.AddReceivingMiddleware(g.sessions.track)
 	handler := func(stateless bool) http.Handler {
 		sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return p.server }, &mcp.StreamableHTTPOptions{

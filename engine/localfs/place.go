@@ -25,7 +25,12 @@ func (p *Place) Path() string {
 	return filepath.Join(p.space.guard.shown(p.root), filepath.Join(p.steps...))
 }
 
-func (p *Place) onDisk() string { return filepath.Join(p.root, filepath.Join(p.steps...)) }
+func (p *Place) onDisk() string {
+	if p.root == "" { // see Nowhere
+		return ""
+	}
+	return filepath.Join(p.root, filepath.Join(p.steps...))
+}
 
 // Stat describes what is there now.
 func (p *Place) Stat() (fs.FileInfo, error) {

@@ -33,6 +33,9 @@ type Private struct {
 // Space reaches nothing outside the folder, and follows no link inside it.
 func (p Private) Space() *Space { return &Space{guard: &guard{private: &p}} }
 
+// Nowhere is a private space with no folder, in which an order can be checked before anything is stored.
+func Nowhere() *Space { return Private{}.Space() }
+
 func (s *Space) privatePlace(given string, use use) (*Place, error) {
 	path := filepath.Clean(strings.TrimPrefix(filepath.ToSlash(given), privateLabel+"/"))
 	if !filepath.IsLocal(path) {

@@ -77,11 +77,6 @@ func (b *Box) find(id, suffix string) (dir string, l label, live bool) {
 	return dir, l, live
 }
 
-// Nowhere is an empty space, in which an order can be checked before anything is stored.
-func (b *Box) Nowhere() *localfs.Space {
-	return localfs.Private{Dir: filepath.Join(b.dir, "nowhere")}.Space()
-}
-
 // Upload is what a caller has sent.
 type Upload struct {
 	Name   string // in Space
@@ -109,7 +104,7 @@ func (b *Box) Upload(reference string) (Upload, error) {
 
 // Invite makes a link to which one file or tree can be sent, to be known by a plain name.
 func (b *Box) Invite(name string) (Link, error) {
-	if _, err := b.Nowhere().Source(name); err != nil || len(name) > longestName {
+	if _, err := localfs.Nowhere().Source(name); err != nil || len(name) > longestName {
 		return Link{}, errors.New("local must end in the name of your file or folder, such as build/app.tar.gz")
 	}
 	draft, err := b.Begin()

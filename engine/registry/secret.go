@@ -23,6 +23,9 @@ const (
 	secretTimeout = 30 * time.Second
 )
 
+// NoSecret begins the error for a secret that cannot be had.
+const NoSecret = "cannot get the secret"
+
 // Resolve fetches the secret: the first line of the variable, the file or the command's output.
 // An error never repeats what was read, and from now on the secret is masked wherever it shows.
 func (s *Secret) Resolve(ctx context.Context) (string, error) {
@@ -41,11 +44,11 @@ func (s *Secret) Resolve(ctx context.Context) (string, error) {
 		return "", errors.New("the secret names no env, file or command; give one in the registry")
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot get the secret from %s: %w; mend that, or change the reference in the registry", source, err)
+		return "", fmt.Errorf(NoSecret+" from %s: %w; mend that, or change the reference in the registry", source, err)
 	}
 	line, _, _ := strings.Cut(text, "\n")
 	if line = strings.TrimSuffix(line, "\r"); line == "" {
-		return "", fmt.Errorf("%s gave an empty secret; set it where postern starts, or change the reference in the registry", source)
+		return "", fmt.Errorf(NoSecret+": %s gave an empty secret; set it where postern starts, or change the reference in the registry", source)
 	}
 	redact.Remember(line)
 	return line, nil

@@ -61,7 +61,7 @@ func (build download) byLink(e *engine.Engine, local string, servers int) (engin
 	if err != nil {
 		return engine.Request{}, err
 	}
-	request, err := build(box.Nowhere())
+	request, err := build(localfs.Nowhere())
 	request.Perform = func(ctx context.Context, visit *engine.Visit) result.Answer {
 		answer, link, err := build.fill(ctx, visit, box)
 		switch {
