@@ -37,15 +37,16 @@ type Engine struct {
 
 // core is what an engine shares with its handles.
 type core struct {
-	options  Options
-	local    *seat
-	seats    seatTable
-	shared   *output.Store // the local caller's, from which the others' come
-	config   reloader
-	jobs     jobTable
-	recent   recentTable
-	parcels  parcel.Store
-	servedAt atomic.Pointer[string]
+	options    Options
+	local      *seat
+	seats      seatTable
+	shared     *output.Store // the local caller's, from which the others' come
+	config     reloader
+	jobs       jobTable
+	recent     recentTable
+	parcels    parcel.Store
+	turnedAway sync.Map // the subjects of locked users whose try the trail has just noted
+	servedAt   atomic.Pointer[string]
 
 	trailMu sync.Mutex
 	trail   *audit.Store // nil until it has opened
@@ -62,7 +63,7 @@ func New(options Options) *Engine {
 	outputs.OneOfSeveral = options.Store != ""
 	e := &Engine{core: &core{options: options, shared: outputs}, outputs: outputs}
 	e.lifetime, e.end = context.WithCancel(context.Background())
-	e.local = e.newSeat(nil)
+	e.local = newLocalSeat(options)
 	e.config = reloader{path: options.Registry, only: options.Only, cwd: options.Cwd, onChange: func(reg *registry.Registry) {
 		for _, s := range e.allSeats(false) {
 			s.pool.Retain(reg)

@@ -29,10 +29,22 @@ func (e *Engine) For(user identity.User) (*Engine, error) {
 		return nil, err
 	}
 	handle := &Engine{core: e.core, user: &user, outputs: e.shared.Of(user.Key())}
-	if err := handle.checkStanding(); err != nil {
+	err := handle.checkStanding()
+	if errors.Is(err, ErrLocked) {
+		handle.recordTurningAway(err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return handle, nil
+}
+
+// recordTurningAway notes a locked user's tries once a minute, so that they cannot push the rest of the trail out.
+func (e *Engine) recordTurningAway(refusal error) {
+	if _, noted := e.turnedAway.LoadOrStore(e.user.Subject, true); !noted {
+		time.AfterFunc(time.Minute, func() { e.turnedAway.Delete(e.user.Subject) })
+		e.RecordRefusal(Call{Tool: "gateway"}, refusal)
+	}
 }
 
 // User is the gateway caller whose handle this is, or nil.
@@ -126,7 +138,7 @@ func (e *Engine) runInSession(ctx context.Context, call Call, request Request) (
 	defer seat.release()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer seat.bind(cancel)()
+	defer bind(seat.ctx, cancel)()
 
 	report, err = e.run(ctx, seat, config, notices, call, request)
 	if err == nil && call.StepUp != nil && !request.DryRun && wantsStepUp(report.Answers) {
@@ -181,7 +193,10 @@ func (e *Engine) RecordRefusal(call Call, refusal error) {
 // recordUnjudged stores a call that the policy did not rule on: it was refused before that, or needed no server.
 func (e *Engine) recordUnjudged(call Call, refusal error) error {
 	f := e.newFanOut(e.config.last(), call, Request{})
-	d := f.decision(gate.Call{Tool: call.Tool, User: e.user}, longestUnjudged)
+	d := f.decision(gate.Call{Tool: call.Tool, User: e.user}, abridgedLetters)
+	if len(d.Arguments) > longestUnjudged { // they may be of any shape, and from someone who holds no role
+		d.Arguments, d.Abridged = []byte("{}"), true
+	}
 	if refusal != nil {
 		d.Error = result.Shorten(refusal.Error())
 	}

@@ -35,7 +35,7 @@ func (e *Engine) storedLocks() ([]audit.Lock, error) {
 
 // lockOn returns an ErrLocked if one of the locks is on the user.
 func lockOn(user *identity.User, locks []audit.Lock) error {
-	i := slices.IndexFunc(locks, func(lock audit.Lock) bool { return user.Is(lock.User) })
+	i := slices.IndexFunc(locks, func(lock audit.Lock) bool { return user.Is(lock.User) || slices.Contains(lock.Subjects, user.Subject) })
 	if i < 0 {
 		return nil
 	}

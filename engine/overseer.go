@@ -168,6 +168,9 @@ func (e *Engine) Lock(ctx context.Context, wanted audit.Lock) (audit.Lock, error
 		e.RecordRefusal(Call{Tool: gate.ActLock, Arguments: map[string]any{"user": lock.User, "server": lock.Selector}}, err)
 		return audit.Lock{}, err
 	}
+	if lock.User != "" {
+		lock.Subjects = o.store.SubjectsOf(ctx, lock.User)
+	}
 	return lock, o.store.Lock(lock, time.Now())
 }
 

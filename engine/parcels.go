@@ -61,6 +61,6 @@ func (e *Engine) ServeLink(w http.ResponseWriter, r *http.Request) {
 	// The seat is what learns of a lock.
 	ctx, cancel := context.WithCancelCause(r.Context())
 	defer cancel(nil)
-	defer seat.bind(cancel)()
+	defer bind(seat.ctx, cancel)()
 	box.ServeHTTP(w, r.WithContext(ctx))
 }

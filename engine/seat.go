@@ -36,6 +36,9 @@ type seat struct {
 	ctx    context.Context // ends when the user is locked
 	stop   context.CancelCauseFunc
 	opened time.Time
+	// overtime ends a while after the session, and with it the reads that would keep its connections open.
+	overtime    context.Context
+	endOvertime context.CancelCauseFunc
 
 	// Guarded by the table's mutex.
 	user    *identity.User // as of the last call
@@ -45,18 +48,10 @@ type seat struct {
 	reached map[string]bool
 }
 
-// newSeat takes a nil user for the local caller.
-func (e *Engine) newSeat(user *identity.User) *seat {
-	options := link.Options{Log: e.options.Log}
-	if user != nil {
-		options.Caller = ca.KeyID(*user)
-	}
-	pool := link.NewPool(options)
-	s := &seat{pool: pool, runner: remote.NewRunner(pool, e.options.Log), user: user}
-	if user != nil {
-		s.runner.OwnedBy(user.Key())
-	}
-	if e.options.OneShot {
+func newLocalSeat(options Options) *seat {
+	pool := link.NewPool(link.Options{Log: options.Log})
+	s := &seat{pool: pool, runner: remote.NewRunner(pool, options.Log)}
+	if options.OneShot {
 		s.runner.OneShot()
 	}
 	return s
@@ -81,11 +76,11 @@ func (e *Engine) takeSeat(settings *registry.Gateway, now time.Time) (*seat, err
 	}
 	s := t.current[e.user.Subject]
 	if s != nil && (s.ctx.Err() != nil || s.isOver(settings, now)) {
-		e.endSession(s)
+		e.endSession(s, settings)
 		s = nil
 	}
 	if s == nil {
-		if err := e.makeRoom(settings.Limits.Sessions); err != nil {
+		if err := e.makeRoom(settings); err != nil {
 			return nil, err
 		}
 		s = e.openSession(now)
@@ -100,8 +95,12 @@ func (e *Engine) takeSeat(settings *registry.Gateway, now time.Time) (*seat, err
 
 // openSession, endSession, makeRoom and isOver need the table's mutex.
 func (e *Engine) openSession(now time.Time) *seat {
-	t, s := &e.seats, e.newSeat(e.user)
-	s.table, s.opened, s.expires, s.reached = t, now, e.user.Expires, map[string]bool{}
+	t, pool := &e.seats, link.NewPool(link.Options{Log: e.options.Log, Caller: ca.KeyID(*e.user), Beside: e.local.pool})
+	s := &seat{
+		pool: pool, runner: e.local.runner.For(e.user.Key(), pool),
+		table: t, opened: now, user: e.user, expires: e.user.Expires, reached: map[string]bool{},
+	}
+	s.overtime, s.endOvertime = context.WithCancelCause(context.Background())
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	if t.current == nil {
 		t.current, t.open = map[string]*seat{}, map[*seat]bool{}
@@ -115,14 +114,16 @@ func (e *Engine) openSession(now time.Time) *seat {
 }
 
 // endSession closes the seat's connections: at once, or if one carries work, when that ends.
-func (e *Engine) endSession(s *seat) {
+func (e *Engine) endSession(s *seat, settings *registry.Gateway) {
 	t := &e.seats
 	if t.current[s.user.Subject] == s {
 		delete(t.current, s.user.Subject)
-	}
-	if s.work > 0 {
 		s.runner.OneShot()
 		s.pool.Retain(&registry.Registry{})
+		endOvertime := s.endOvertime // alone, so that the timer does not keep the seat in memory
+		time.AfterFunc(min(longestRead, time.Duration(settings.SessionSeconds)*time.Second), func() { endOvertime(ErrSessionEnded) })
+	}
+	if s.work > 0 {
 		return
 	}
 	delete(t.open, s)
@@ -133,7 +134,8 @@ func (e *Engine) endSession(s *seat) {
 }
 
 // makeRoom ends the session that has been idle longest, if there are too many. Its caller only has to log in again.
-func (e *Engine) makeRoom(limit int) error {
+func (e *Engine) makeRoom(settings *registry.Gateway) error {
+	limit := settings.Limits.Sessions
 	for len(e.seats.open) >= limit {
 		var idlest *seat
 		for s := range e.seats.open {
@@ -144,7 +146,7 @@ func (e *Engine) makeRoom(limit int) error {
 		if idlest == nil {
 			return fmt.Errorf("nothing ran, because all %d sessions that gateway.limits.sessions allows are at work; repeat the call shortly", limit)
 		}
-		e.endSession(idlest)
+		e.endSession(idlest, settings)
 	}
 	return nil
 }
@@ -184,15 +186,16 @@ func (e *Engine) inspectSeats() bool {
 			s.stop(err)
 		}
 		if s.ctx.Err() != nil || t.current[s.user.Subject] != s || s.isOver(settings, now) {
-			e.endSession(s)
+			e.endSession(s, settings)
 		}
 	}
 	t.patrolling = len(t.open) > 0
 	return t.patrolling
 }
 
-// hold keeps the seat open for work on a server, and cancels that if the user is locked.
-func (s *seat) hold(server string, cancel context.CancelCauseFunc) (release func()) {
+// hold keeps the seat open for work on a server, and cancels that if the user is locked. Work that could go on for ever
+// and loses nothing by being stopped is endless, and is cancelled soon after the session too.
+func (s *seat) hold(server string, endless bool, cancel context.CancelCauseFunc) (release func()) {
 	if s.table == nil {
 		return func() {}
 	}
@@ -200,16 +203,20 @@ func (s *seat) hold(server string, cancel context.CancelCauseFunc) (release func
 	defer s.table.mu.Unlock()
 	s.work++
 	s.reached[server] = true
-	unbind := s.bind(cancel)
+	onLock, onOvertime := bind(s.ctx, cancel), func() bool { return false }
+	if endless {
+		onOvertime = bind(s.overtime, cancel)
+	}
 	return func() {
-		unbind()
+		onLock()
+		onOvertime()
 		s.release()
 	}
 }
 
-// bind calls cancel if the user is locked.
-func (s *seat) bind(cancel context.CancelCauseFunc) (unbind func() bool) {
-	return context.AfterFunc(s.ctx, func() { cancel(context.Cause(s.ctx)) })
+// bind passes the end of a context on, with its cause.
+func bind(ctx context.Context, cancel context.CancelCauseFunc) (unbind func() bool) {
+	return context.AfterFunc(ctx, func() { cancel(context.Cause(ctx)) })
 }
 
 func (s *seat) release() {
@@ -223,7 +230,7 @@ func (s *seat) release() {
 func (t *seatTable) workOf(subject string) (work int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.open) == len(t.current) && t.current[subject] != nil {
+	if len(t.open) == len(t.current) && t.current[subject] != nil { // as usual, nobody has two
 		return t.current[subject].work
 	}
 	for s := range t.open {

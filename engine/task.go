@@ -110,7 +110,7 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, label string, j
 	}
 	screen := newScreen(f.config.registry, stdout, stderr)
 	v := &Visit{Stdout: screen.stdout, Stderr: screen.stderr, fan: f, permit: permit, begun: new(atomic.Bool)}
-	release := f.seat.hold(t.server, t.cancel)
+	release := f.seat.hold(t.server, f.request.Perform == nil && permit.Effect() == gate.EffectRead, t.cancel)
 	go func() {
 		defer close(t.done)
 		defer release()
@@ -210,6 +210,8 @@ func (f *fanOut) interruption(ctx context.Context) (rule, cause string) {
 		return "long-read", fmt.Sprintf("a read without a timeout ends after %v", longestRead)
 	case errors.Is(err, ErrLocked):
 		return gate.RuleLocked, err.Error()
+	case errors.Is(err, ErrSessionEnded):
+		return "session-ended", "the session in which this read began is over; run it again if you still need it"
 	case errors.Is(err, errUnread):
 		return "unread", "its output could not be written"
 	case errors.Is(err, errStopped):

@@ -31,10 +31,16 @@ _touches(kind, action) if {
 }
 
 _touches(kind, action) if {
-	kind in {"read", "encode"}
+	kind != "list"
+	endswith(action.path, "/.postern")
+}
+
+# Tidying a whole home or /tmp is not aimed at a job, but reading it would show one.
+_touches(kind, action) if {
 	true in [action.glob, action.recursive]
+	kind != "list"
 	parts := split(trim_suffix(action.path, "/"), "/")
-	_reaches(parts, action.recursive)
+	_reaches(parts, [kind, action.recursive] in {["read", true], ["encode", true]})
 }
 
 _reaches(parts, recursive) if _leads_into(paths.below_home(parts), [".postern", "jobs"], recursive)
@@ -54,7 +60,7 @@ _reaches(parts, recursive) if {
 _any_account(part, true) := concat("", [substring(start, 0, 8), "*"]) if {
 	paths.wild(part)
 	start := regex.split(`[*?\[]`, part)[0]
-} else := part
+} else := substring(part, 0, 8)
 
 _any_account(part, false) := part
 

@@ -35,3 +35,11 @@ test_a_tier_can_require_the_terminal if {
 	ruling.route == "terminal" with input as {"approve_at_terminal": ["prod"], "servers": servers}
 	ruling.route == "client" with input as {"approve_at_terminal": ["dev"], "servers": [_approved(false, "")]}
 }
+
+test_the_callers_own_prompt_is_no_second_person if {
+	own := _approved(false, "client")
+	servers := [own, _approved(false, "terminal"), object.union(own, {"tier": "dev"})]
+	given := {"approve_at_terminal": [], "second_person": true, "servers": servers}
+	ruling.verdicts == ["ask", "allow", "allow"] with input as given
+	ruling.route == "second-person" with input as given
+}

@@ -1,16 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"postern/engine/gate"
 	"postern/engine/gate/check"
 	"postern/engine/registry"
+	"postern/engine/review"
 )
 
 // checkFlags describe a call to judge.
@@ -18,6 +21,7 @@ type checkFlags struct {
 	server, caller, time string
 	tags                 []string
 	request              gate.Request
+	person               check.Person
 }
 
 func (f *checkFlags) addTo(cmd *cobra.Command) {
@@ -31,6 +35,15 @@ func (f *checkFlags) addTo(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.request.Env, "env", nil, "a `NAME=value` of the call; repeat for more")
 	flags.StringVar(&f.request.Stdin, "stdin", "", "the `text` on the call's standard input")
 	flags.StringVar(&f.caller, "caller", "", "the caller's `name`, for your own rules")
+	flags.StringVar(&f.person.User, "user", "", "judge as a gateway's caller: a `subject`, a verified email address or token:NAME")
+	flags.StringSliceVar(&f.person.Groups, "groups", nil, "that caller's `groups`")
+	flags.Func("signed-in", "how long ago that caller signed in, as a `time` such as 2h (default just now)", func(text string) error {
+		age, err := review.ParseDuration(text)
+		f.person.SignInSeconds = int(age.Seconds())
+		return err
+	})
+	flags.StringVar(&f.person.ACR, "acr", "", "the `class` of that sign-in (default what the registry wants)")
+	flags.StringSliceVar(&f.person.AMR, "amr", nil, "the `methods` of that sign-in (default what the registry wants)")
 	flags.StringVar(&f.time, "time", "", "judge at this `time`, such as 2027-01-08T17:00:00Z (default now)")
 }
 
@@ -48,8 +61,24 @@ func (f *checkFlags) checker(g *globals) (*check.Checker, error) {
 			return nil, err
 		}
 	}
+	if checker.User, err = f.person.Identity(reg, cmp.Or(checker.Time, time.Now())); err != nil {
+		return nil, err
+	}
 	checker.Servers, err = reg.Select(f.server, f.tags)
 	return checker, err
+}
+
+// showAccess answers a check that names a user and no call.
+func (f *checkFlags) showAccess(cmd *cobra.Command, g *globals) error {
+	reg, policy, err := loadPolicy(g)
+	if err != nil {
+		return err
+	}
+	user, err := f.person.Identity(reg, time.Now())
+	if err != nil {
+		return err
+	}
+	return check.WriteAccess(cmd.Context(), policy, user, cmd.OutOrStdout())
 }
 
 // withCommand joins the arguments with spaces, as ssh does.
@@ -85,11 +114,21 @@ The exit status is 0 for allow, 1 for deny, 3 for ask and 2 for misuse.
 
 With --batch, read JSON Lines from standard input or a file and answer each with one line.
 A line has "command", and may have "tool", "cwd", "sudo", "container", "env" and "stdin".
-A batch that was read exits 0.`,
+A batch that was read exits 0.
+
+With --user or --groups the roles apply too. With those alone, list what the roles grant.`,
 		Example: `  postern check --server web-1 'journalctl -u app | grep -c ERROR'
   postern check --server web-1 --json --cwd /srv/app 'rm -rf build'
-  postern check --server web-1 --batch < commands.jsonl`,
+  postern check --server web-1 --batch < commands.jsonl
+  postern check --server web-1 --user ann@example.com --groups ops 'systemctl restart app'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			described := strings.TrimSpace(flags.person.User) != "" || len(flags.person.Groups) > 0
+			if !described && (cmd.Flags().Changed("user") || cmd.Flags().Changed("groups")) {
+				return errors.New("--user or --groups is empty; name the caller, or leave it out to judge a local call")
+			}
+			if described && len(args)+len(flags.server)+len(flags.tags) == 0 && !batch && !asJSON {
+				return flags.showAccess(cmd, g)
+			}
 			checker, err := flags.checker(g)
 			if err != nil {
 				return err

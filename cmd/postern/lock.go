@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,15 +19,17 @@ import (
 func operator() string { return engine.LocalCaller("terminal") }
 
 func lockCommand(g *globals) *cobra.Command {
-	var reason string
+	var reason, user string
 	var length time.Duration
 	var list bool
 	cmd := &cobra.Command{
-		Use:   "lock [SELECTOR]",
-		Short: "Stop changes at once, in every postern that shares the state",
+		Use:   "lock [SELECTOR | --user USER]",
+		Short: "Stop changes, or a user, at once, in every postern that shares the state",
 		Long: `Deny every change on the selected servers, or on all, whatever has been approved. Reads and stopping
-a job still work. A rolling change stops before its next server; a command that has started goes on.`,
-		Example: "  postern lock 'db-*' --for 1h --reason 'failover in progress'\n  postern lock --list",
+a job still work. A rolling change stops before its next server; a command that has started goes on.
+
+With --user, shut one of a gateway's callers out. Their calls in progress are stopped, reads too.`,
+		Example: "  postern lock 'db-*' --for 1h --reason 'failover in progress'\n  postern lock --user ann@example.com\n  postern lock --list",
 		RunE: withStore(func(cmd *cobra.Command, args []string, store *audit.Store) (err error) {
 			if list {
 				return printLocks(cmd, store)
@@ -36,6 +39,11 @@ a job still work. A rolling change stops before its next server; a command that 
 			if length > 0 {
 				lock.Until = now.Add(length).UTC()
 			}
+			if lock.User, err = namedUser(cmd, user, args); err != nil {
+				return err
+			} else if lock.User != "" {
+				lock.Subjects = store.SubjectsOf(cmd.Context(), lock.User)
+			}
 			if lock.Selector != "" {
 				if lock.Servers, err = selectedNames(g, lock.Selector); err != nil {
 					return fmt.Errorf("nothing is locked: %w\nwith no selector, `postern lock` locks every server and needs no registry", err)
@@ -43,6 +51,9 @@ a job still work. A rolling change stops before its next server; a command that 
 			}
 			if err := store.Lock(lock, now); err != nil {
 				return err
+			}
+			if lock.User != "" && lock.Subjects == nil {
+				fmt.Fprintln(cmd.ErrOrStderr(), "no recent call was made by anyone of that name, email address or subject; check its spelling in `postern audit`")
 			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\nlift it with `postern unlock %s`\n", review.LockText(lock), lock.ID)
 			return err
@@ -53,8 +64,20 @@ a job still work. A rolling change stops before its next server; a command that 
 		return err
 	})
 	cmd.Flags().StringVar(&reason, "reason", "", "`text` that agents are shown")
+	cmd.Flags().StringVar(&user, "user", "", "lock the gateway's caller with this `name`, email address or subject")
 	cmd.Flags().BoolVar(&list, "list", false, "only list the locks in force")
 	return cmd
+}
+
+// namedUser is the value of --user. If that is empty by mistake, the command must not fall back on every server.
+func namedUser(cmd *cobra.Command, user string, args []string) (string, error) {
+	switch user = strings.TrimSpace(user); {
+	case user == "" && cmd.Flags().Changed("user"):
+		return "", errors.New("--user is empty; give a name, an email address or a subject")
+	case user != "" && len(args) > 0:
+		return "", errors.New("a lock is on a user or on servers; give --user or a selector, not both")
+	}
+	return user, nil
 }
 
 func selectedNames(g *globals, selector string) (names []string, _ error) {
@@ -85,26 +108,50 @@ func printLocks(cmd *cobra.Command, store *audit.Store) error {
 }
 
 func unlockCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "unlock [SELECTOR | ID]",
-		Short:   "Lift the lock with that selector or id, or all locks",
-		Example: "  postern unlock 'db-*'",
+	var user string
+	cmd := &cobra.Command{
+		Use:     "unlock [SELECTOR | ID | --user USER]",
+		Short:   "Lift the lock with that selector, id or user, or all locks on servers",
+		Example: "  postern unlock 'db-*'\n  postern unlock --user ann@example.com",
 		RunE: withStore(func(cmd *cobra.Command, args []string, store *audit.Store) error {
 			which := strings.Join(args, ",")
-			if len(args) > 0 && which == "" {
+			if len(args) > 0 && which+user == "" {
 				return errors.New("the selector is empty; to lift all locks, leave it out")
 			}
-			lifted, err := store.Unlock(which, operator(), time.Now())
+			user, err := namedUser(cmd, user, args)
+			if err != nil {
+				return err
+			}
+			var lifted []audit.Lock
+			if user == "" {
+				lifted, err = store.Unlock(which, operator(), time.Now())
+			} else {
+				lifted, err = unlockUser(store, user)
+			}
 			if err != nil {
 				return err
 			}
 			for _, lock := range lifted {
 				fmt.Fprintln(cmd.OutOrStdout(), "lifted", review.LockText(lock))
 			}
-			if err := printLocks(cmd, store); err != nil || len(lifted) > 0 || which == "" {
+			if err := printLocks(cmd, store); err != nil || len(lifted) > 0 || which+user == "" {
 				return err
 			}
-			return fmt.Errorf("no lock has the selector or id %q; a lock is lifted whole, so name it as it is listed", which)
+			return fmt.Errorf("no lock has the selector, id or user %q; a lock is lifted whole, so name it as it is listed", which+user)
 		}),
 	}
+	cmd.Flags().StringVar(&user, "user", "", "lift the locks on this `user`")
+	return cmd
+}
+
+func unlockUser(store *audit.Store, user string) (lifted []audit.Lock, _ error) {
+	locks, err := store.Locks(time.Now())
+	for _, lock := range locks {
+		if err == nil && (strings.EqualFold(lock.User, user) || slices.Contains(lock.Subjects, user)) {
+			var one []audit.Lock
+			one, err = store.Unlock(lock.ID, operator(), time.Now())
+			lifted = append(lifted, one...)
+		}
+	}
+	return lifted, err
 }

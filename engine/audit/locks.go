@@ -15,6 +15,7 @@ type Lock struct {
 	Selector string    `json:"selector,omitempty"` // empty for every server
 	Servers  []string  `json:"servers,omitempty"`  // what the selector named when the lock was set
 	User     string    `json:"user,omitempty"`     // if set, the lock is on this user and not on servers
+	Subjects []string  `json:"subjects,omitempty"` // who went by User when the lock was set
 	Reason   string    `json:"reason,omitempty"`
 	By       string    `json:"by"`
 	Until    time.Time `json:"until,omitzero"`   // zero: until it is lifted
@@ -76,13 +77,20 @@ func readLocks(q querier, now time.Time) ([]Lock, error) {
 	return locks, err
 }
 
-// Unlock lifts the locks with the given id or selector, or all of them if that is empty, and returns them.
+func (l Lock) isNamed(which string) bool {
+	if l.User != "" {
+		return strings.EqualFold(which, l.ID) // so that ending a freeze lets nobody back in
+	}
+	return is(which, l.ID) || is(which, l.Selector)
+}
+
+// Unlock lifts the locks with the given id or selector, or all those on servers if that is empty, and returns them.
 func (s *Store) Unlock(which, by string, now time.Time) (lifted []Lock, err error) {
 	err = s.change(func(tx querier) (records []Record, err error) {
 		if lifted, err = readLocks(tx, now); err != nil {
 			return nil, err
 		}
-		lifted = slices.DeleteFunc(lifted, func(lock Lock) bool { return !is(which, lock.ID) && !is(which, lock.Selector) })
+		lifted = slices.DeleteFunc(lifted, func(lock Lock) bool { return !lock.isNamed(which) })
 		for _, lock := range lifted {
 			if _, err := tx.Exec(`DELETE FROM locks WHERE id = $1`, lock.ID); err != nil {
 				return nil, err

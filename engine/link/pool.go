@@ -33,18 +33,16 @@ type Options struct {
 	IdleTimeout time.Duration // how long an unused connection is kept
 	// Caller, from ca.KeyID, is whom the pool logs in for, with certificates if the registry has a CA.
 	Caller string
+	Beside *Pool // another pool, with which logins take turns; they share no connection
 }
 
 // Pool keeps one connection to each server and one to each bastion. It is safe
 // for concurrent use.
 type Pool struct {
-	options    Options
-	config     sshconfig.Cache
-	knownHosts knownHosts
-	keyFiles   fileCache[*keyFile]
-	certifier  certifier
-	throttles  throttles
-	census     census
+	options Options
+	*surroundings
+	certifier certifier
+	census    census
 
 	ctx  context.Context // ends with Close, and with it every attempt
 	stop context.CancelCauseFunc
@@ -52,6 +50,14 @@ type Pool struct {
 	mu       sync.Mutex
 	attempts map[poolKey]*attempt // under way, or ended in a connection that is on offer
 	conns    map[*Conn]bool       // every open connection, retired ones included
+}
+
+// surroundings is what pools in one process have in common: this machine's files, and each sshd's patience with logins.
+type surroundings struct {
+	config     sshconfig.Cache
+	knownHosts knownHosts
+	keyFiles   fileCache[*keyFile]
+	throttles  throttles
 }
 
 // poolKey names a server's connection or a bastion's.
@@ -70,6 +76,9 @@ func NewPool(o Options) *Pool {
 		o.Network = &systemNetwork{}
 	}
 	p := &Pool{options: o, certifier: newCertifier(), attempts: map[poolKey]*attempt{}, conns: map[*Conn]bool{}}
+	if p.surroundings = new(surroundings); o.Beside != nil {
+		p.surroundings = o.Beside.surroundings
+	}
 	p.ctx, p.stop = context.WithCancelCause(context.Background())
 	return p
 }

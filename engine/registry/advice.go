@@ -65,7 +65,7 @@ func (r *Registry) choices() string {
 		ranges = append(ranges, r.Networks[name].CIDR)
 	}
 	switch {
-	case len(r.Servers) == 0 && ranges == nil && r.granted:
+	case len(r.Servers) == 0 && ranges == nil && r.Held != nil:
 		return "Your roles grant no server; the operator sets them in the registry"
 	case len(r.Servers) == 0 && ranges == nil:
 		return "The registry has no servers; the operator adds them to " + r.Path

@@ -30,7 +30,7 @@ type Registry struct {
 
 	Roles   map[string]*Role `json:"roles"`
 	Gateway Gateway          `json:"gateway"`
-	granted bool             // it is a gateway caller's view
+	Held    []*Role          `json:"-"` // in a gateway caller's view, their roles; nil in the registry as it was loaded
 
 	// These two cover the whole file, even after Only.
 	known  map[string]*Server      // by name and alias, in lower case

@@ -35,6 +35,22 @@ func (r *Role) Covers(server *Server) bool { return r.covered[cmp.Or(server.Netw
 // CoversAll reports whether the role selects every server, now and to come.
 func (r *Role) CoversAll() bool { return slices.Contains(r.Servers, "*") && len(r.Tags) == 0 }
 
+// Summary says what the role grants on its servers.
+func (r *Role) Summary() string {
+	var grants []string
+	if slices.Contains(r.Tools, "*") {
+		grants = append(grants, "every tool up to "+r.Effect)
+	} else if len(r.Tools) > 0 {
+		grants = append(grants, strings.Join(r.Tools, ", ")+" up to "+r.Effect)
+	}
+	for i, granted := range []bool{r.Approve, r.Lock, r.Audit} {
+		if granted {
+			grants = append(grants, []string{"may approve", "may lock", "may read the audit trail"}[i])
+		}
+	}
+	return cmp.Or(strings.Join(grants, "; "), "no tool but servers")
+}
+
 // Granted returns the registry as it looks to the holder of some roles. As after Only, the other servers can still be
 // jump hosts, and keep their addresses out of networks.
 func (r *Registry) Granted(roles []*Role) *Registry {
@@ -42,7 +58,7 @@ func (r *Registry) Granted(roles []*Role) *Registry {
 		return !slices.ContainsFunc(roles, func(role *Role) bool { return role.Covers(server) })
 	}
 	view := *r
-	view.granted = true
+	view.Held = append([]*Role{}, roles...)
 	view.Servers, view.Networks, view.Databases = maps.Clone(r.Servers), maps.Clone(r.Networks), maps.Clone(r.Databases)
 	maps.DeleteFunc(view.Servers, func(_ string, s *Server) bool { return hidden(s) })
 	maps.DeleteFunc(view.Networks, func(_ string, n *Network) bool { return hidden(&n.Server) })
@@ -80,6 +96,11 @@ func (l loader) checkRoles() {
 }
 
 func (l loader) checkHolders(role *Role, path datafile.Path) {
+	for field, holders := range map[string][]string{"users": role.Users, "groups": role.Groups} {
+		if i := slices.IndexFunc(holders, func(holder string) bool { return strings.Contains(holder, "*") }); i >= 0 {
+			l.document.Problem(path.Field(field).Item(i), "* is no wildcard here; name each one, or a group that has them all")
+		}
+	}
 	for i, user := range role.Users {
 		if name, named := strings.CutPrefix(user, identity.TokenSubject+":"); named && l.Gateway.Tokens[name] == nil {
 			l.document.Problem(path.Field("users").Item(i), "no token is named %s; add it under gateway.tokens, or remove this", datafile.Quote(name))

@@ -38,15 +38,15 @@ var errClosing = errors.New("postern is shutting down")
 type Runner struct {
 	pool     *link.Pool
 	log      *slog.Logger
-	owner    string // see OwnedBy
+	owner    string // see For
 	noSpares atomic.Bool
 	closing  chan struct{}
 	active   sync.WaitGroup // calls, and the tidying after them
 	walls    sync.Map       // by server name, what its host last said of confining a shell
+	changes  *sync.Map      // by machine, an *atomic.Uint64 for its stocks
 
-	mu      sync.Mutex
-	stocks  map[stockKey]*stock
-	changes map[machine]*atomic.Uint64
+	mu     sync.Mutex
+	stocks map[stockKey]*stock
 }
 
 type stockKey struct {
@@ -64,7 +64,7 @@ type machine struct {
 func NewRunner(pool *link.Pool, log *slog.Logger) *Runner {
 	return &Runner{
 		pool: pool, log: cmp.Or(log, slog.New(slog.DiscardHandler)), closing: make(chan struct{}),
-		stocks: map[stockKey]*stock{}, changes: map[machine]*atomic.Uint64{},
+		stocks: map[stockKey]*stock{}, changes: new(sync.Map),
 	}
 }
 
@@ -72,9 +72,14 @@ func NewRunner(pool *link.Pool, log *slog.Logger) *Runner {
 // that makes one call would never use.
 func (r *Runner) OneShot() { r.noSpares.Store(true) }
 
-// OwnedBy marks the Runner's jobs with a key of letters and digits, and hides all other jobs from it. Call it first.
-// A Runner without an owner is the operator's, and sees every job.
-func (r *Runner) OwnedBy(key string) { r.owner = key }
+// For returns a Runner for another caller, who has a pool of their own. Its jobs are marked with owner, a key of
+// letters and digits, and it sees no others; a Runner from NewRunner is the operator's, and sees all. A change by
+// either makes the other's waiting shells stale.
+func (r *Runner) For(owner string, pool *link.Pool) *Runner {
+	other := NewRunner(pool, r.log)
+	other.owner, other.changes = owner, r.changes
+	return other
+}
 
 // Close stops the running reads and leaves changing commands to their hosts. It
 // returns within about a second. Close the pool after it.
@@ -207,11 +212,8 @@ func (r *Runner) stockOf(conn *link.Conn, server *registry.Server) *stock {
 	if k := r.stocks[key]; k != nil {
 		return k
 	}
-	m := machine{server.Host, server.Jump, server.Port}
-	if r.changes[m] == nil {
-		r.changes[m] = new(atomic.Uint64)
-	}
-	k := &stock{conn: conn, dialect: key.dialect, changes: r.changes[m], reading: map[model]int{}}
+	changes, _ := r.changes.LoadOrStore(machine{server.Host, server.Jump, server.Port}, new(atomic.Uint64))
+	k := &stock{conn: conn, dialect: key.dialect, changes: changes.(*atomic.Uint64), reading: map[model]int{}}
 	r.stocks[key] = k
 	go func() {
 		k.tend(r.closing)

@@ -85,6 +85,9 @@ func LockText(lock audit.Lock) string {
 	if lock.User != "" {
 		text = fmt.Sprintf("lock %s on user %s", lock.ID, approval.Visible(lock.User))
 	}
+	if len(lock.Subjects) > 0 && !slices.Equal(lock.Subjects, []string{lock.User}) {
+		text += " (subject " + approval.Visible(strings.Join(lock.Subjects, ", ")) + ")"
+	}
 	if !lock.Until.IsZero() {
 		text += " until " + lock.Until.Local().Format(time.RFC3339)
 	}

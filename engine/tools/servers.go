@@ -34,6 +34,7 @@ func serversTool() Tool {
 type serverList struct {
 	Servers   []serverEntry  `json:"servers"`
 	Networks  []networkEntry `json:"networks,omitempty"`
+	Roles     []roleEntry    `json:"roles,omitempty"` // a gateway caller's
 	Total     int            `json:"total"`
 	Truncated bool           `json:"truncated"`
 	Notices   []string       `json:"notices,omitempty"`
@@ -48,6 +49,11 @@ type serverEntry struct {
 	Databases []string `json:"databases,omitempty"`
 	State     string   `json:"state"`
 	rules
+}
+
+type roleEntry struct {
+	Name   string `json:"name"`
+	Grants string `json:"grants"`
 }
 
 type networkEntry struct {
@@ -67,9 +73,10 @@ type rules struct {
 	Confinement string   `json:"confinement,omitempty"` // "active" or "unavailable", once that is known
 	Allow       []string `json:"allow,omitempty"`
 	Deny        []string `json:"deny,omitempty"`
+	Roles       []string `json:"roles,omitempty"` // the caller's that cover it
 }
 
-func rulesOf(s *registry.Server) rules {
+func rulesOf(s *registry.Server, roles []*registry.Role) rules {
 	r := rules{Tier: s.Tier, Policy: s.Policy, Tags: s.Tags, Cwd: s.Cwd, Deny: s.Deny, Confine: s.Confine}
 	if s.Policy != "readonly" {
 		r.AskBefore = s.AskBefore
@@ -79,6 +86,11 @@ func rulesOf(s *registry.Server) rules {
 	}
 	if s.Shell != "bash" {
 		r.Shell = s.Shell
+	}
+	for _, role := range roles {
+		if role.Covers(s) {
+			r.Roles = append(r.Roles, role.Name)
+		}
 	}
 	return r
 }
@@ -99,6 +111,9 @@ func listServers(_ context.Context, e *engine.Engine, call engine.Call, args ser
 		return nil, err
 	}
 	list := &serverList{Servers: []serverEntry{}, Notices: notices, limit: call.ResultLimit(reg.Limits)}
+	for _, role := range reg.Held {
+		list.Roles = append(list.Roles, roleEntry{role.Name, role.Summary()})
+	}
 	servers := reg.Sorted()
 	if !args.empty() {
 		if servers, err = reg.Match(args.Server, args.tagList()); err != nil {
@@ -106,7 +121,7 @@ func listServers(_ context.Context, e *engine.Engine, call engine.Call, args ser
 		}
 	} else {
 		for _, name := range slices.Sorted(maps.Keys(reg.Networks)) {
-			list.Networks = append(list.Networks, networkEntry{reg.Networks[name].CIDR, rulesOf(&reg.Networks[name].Server)})
+			list.Networks = append(list.Networks, networkEntry{reg.Networks[name].CIDR, rulesOf(&reg.Networks[name].Server, reg.Held)})
 		}
 	}
 	databases := map[string][]string{}
@@ -115,7 +130,7 @@ func listServers(_ context.Context, e *engine.Engine, call engine.Call, args ser
 		databases[db.Server] = append(databases[db.Server], name+":"+db.Engine)
 	}
 	for _, s := range servers {
-		inForce := rulesOf(s)
+		inForce := rulesOf(s, reg.Held)
 		inForce.Confinement = confinementOf(e, s)
 		list.Servers = append(list.Servers, serverEntry{s.Name, s.Host, s.Aliases, databases[s.Name], e.Connection(s.Name), inForce})
 	}
@@ -174,6 +189,9 @@ func (l *serverList) lines(folded bool) []byte {
 	for _, network := range l.Networks {
 		text = fmt.Appendf(text, "any address in %s%s\n", network.CIDR, network.describe())
 	}
+	for _, role := range l.Roles {
+		text = fmt.Appendf(text, "your role %s: %s\n", role.Name, role.Grants)
+	}
 	for _, notice := range l.Notices {
 		text = append(text, result.Notice(notice)...)
 	}
@@ -183,7 +201,7 @@ func (l *serverList) lines(folded bool) []byte {
 func (r rules) describe() string {
 	text := field("tier", r.Tier) + field("policy", r.Policy) + field("askBefore", r.AskBefore) +
 		field("tags", r.Tags...) + field("cwd", r.Cwd) + field("shell", r.Shell) + field("confine", r.Confine) +
-		field("confinement", r.Confinement)
+		field("confinement", r.Confinement) + field("roles", r.Roles...)
 	if r.Policy == "restricted" {
 		text += fmt.Sprintf("  allow=%q", r.Allow)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"postern/engine/gate"
+	"postern/engine/identity"
 	"postern/engine/registry"
 )
 
@@ -16,7 +17,8 @@ type Checker struct {
 	Gate    *gate.Gate
 	Servers []*registry.Server
 	Caller  string
-	Time    time.Time // the zero value is now
+	User    *identity.User // nil for a local caller
+	Time    time.Time      // the zero value is now
 }
 
 // Answer is the outcome for the whole selection: its strictest verdict, its worst effect and every reason.
@@ -58,7 +60,10 @@ func (c *Checker) Input(ctx context.Context, request gate.Request) ([]byte, erro
 
 func (c *Checker) call(request gate.Request) gate.Call {
 	call := request.AsCall()
-	call.Caller, call.Time = c.Caller, c.Time
+	call.Caller, call.User, call.Time = c.Caller, c.User, c.Time
+	if c.Caller == "" && c.User != nil {
+		call.Caller = c.User.Caller()
+	}
 	return call
 }
 

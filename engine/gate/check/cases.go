@@ -24,6 +24,7 @@ type Outcome struct {
 // policyCase is described by schema/cases.cue.
 type policyCase struct {
 	gate.Request
+	Person
 	Server, Caller, Time  string
 	Verdict, Effect, Rule string
 }
@@ -69,9 +70,13 @@ func (c policyCase) run(ctx context.Context, reg *registry.Registry, g *gate.Gat
 	if err != nil {
 		return err
 	}
+	user, err := c.Identity(reg, at)
+	if err != nil {
+		return err
+	}
 	var faults []error
 	for _, server := range servers {
-		checker := Checker{Gate: g, Servers: []*registry.Server{server}, Caller: c.Caller, Time: at}
+		checker := Checker{Gate: g, Servers: []*registry.Server{server}, Caller: c.Caller, User: user, Time: at}
 		if err := c.compare(checker.Answer(ctx, c.Request)); err != nil {
 			faults = append(faults, fmt.Errorf("on %s, %q %w", server.Name, c.Command, err))
 		}
