@@ -82,7 +82,7 @@ func seal(record Record) (*entry, error) {
 	if !utf8.Valid(body) { // the encoder copies raw JSON as it is
 		body = bytes.ToValidUTF8(body, []byte(replacement))
 	}
-	body, masked := redact.JSON(body)
+	body, masked := redact.JSON(body, record.people()...)
 	if masked && !record.Redacted {
 		body = append(body[:len(body)-1], `,"redacted":true}`...)
 	}

@@ -52,6 +52,24 @@ func (r *Record) Kind() string {
 	return KindOutcome
 }
 
+// people are the names in a record. They are never masked, though one such as token:operator looks like a secret.
+func (r *Record) people() []string {
+	names := []string{r.Caller, r.Subject}
+	switch {
+	case r.Decision != nil:
+		for _, verdict := range r.Decision.Verdicts {
+			if verdict.Approver != "" {
+				names = append(names, verdict.Approver)
+			}
+		}
+	case r.Approval != nil:
+		names = append(names, r.Approval.Approver)
+	case r.Lock != nil:
+		names = append(names, r.Lock.By, r.Lock.User)
+	}
+	return names
+}
+
 // Decision records what was asked and how it was judged. It is stored before anything runs.
 type Decision struct {
 	Arguments json.RawMessage `json:"arguments"`

@@ -3,11 +3,13 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
-// JSON masks the secrets in the strings of a JSON text, and reports whether there were any.
-func JSON(text []byte) (masked []byte, changed bool) {
+// JSON masks the secrets in the strings of a JSON text, and reports whether there were any. A string that is one of the
+// names stays as it is.
+func JSON(text []byte, names ...string) (masked []byte, changed bool) {
 	var previous string // the string before: a member's name, or a flag in a list of arguments
 	for rest := text; ; {
 		start := bytes.IndexByte(rest, '"')
@@ -31,7 +33,7 @@ func JSON(text []byte) (masked []byte, changed bool) {
 				shown = mask(kind)
 			}
 		}
-		if previous = value; shown != value {
+		if previous = value; shown != value && !slices.Contains(names, value) {
 			literal, _ = json.Marshal(shown) // a string always encodes
 			changed = true
 		}
