@@ -47,6 +47,7 @@ type core struct {
 	parcels    parcel.Store
 	turnedAway sync.Map // the subjects of locked users whose try the trail has just noted
 	servedAt   atomic.Pointer[string]
+	onRequest  atomic.Pointer[func(*audit.Request)]
 
 	trailMu sync.Mutex
 	trail   *audit.Store // nil until it has opened

@@ -128,5 +128,13 @@ func (f *fanOut) fileRequest() (id string, err error) {
 	if f.engine.user != nil {
 		request.Subject, request.Review = f.engine.user.Subject, f.review(question)
 	}
-	return store.File(request)
+	id, err = store.File(request)
+	// A repeat of a call that is already waiting gets the earlier request's id.
+	if tell := f.engine.onRequest.Load(); tell != nil && err == nil && id == request.ID {
+		(*tell)(&request)
+	}
+	return id, err
 }
+
+// OnRequest has tell called once for each new request for approval. The call waits for it to return.
+func (e *Engine) OnRequest(tell func(*audit.Request)) { e.onRequest.Store(&tell) }

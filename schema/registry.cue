@@ -68,6 +68,8 @@ package schema
 		// The page's client at the provider.
 		clientID?:     #Line
 		clientSecret?: #Secret @secret()
+		// What the page asks for besides "openid". Default ["email", "profile"]; some providers want "groups" too.
+		scopes?: [...#Line]
 		// Default "groups".
 		groupsClaim?: #Line
 	}
@@ -128,6 +130,8 @@ package schema
 #Token: {
 	token!: #Secret @secret()
 	groups?: [...#Line]
+	// A person's: it signs in to the page, where it can approve and unlock, and no MCP client can use it. Default false.
+	person?: bool
 }
 
 #URL: =~"^https?://[^\\pZ\\pC/@?#]+(/[^\\pZ\\pC?#]*)?$" @want("a URL such as https://ops.example.com, with no password, ? or #") @secret()

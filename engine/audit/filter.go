@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"postern/engine/identity"
 )
 
 // Filter selects the records that meet all of its fields. An empty field selects all, and letter case never counts.
@@ -17,6 +19,9 @@ type Filter struct {
 	Caller       string // a part of the caller's name, or their whole subject
 	Tool         string
 	Text         string // found anywhere in the record
+
+	// Of keeps to one user's calls, and the answers and locks that they gave. This match is exact.
+	Of *identity.User
 
 	// These must hold for one and the same server.
 	Server                        string // names or globs, with commas between
@@ -72,6 +77,9 @@ func (m *matcher) lower(text []byte) []byte {
 }
 
 func (m *matcher) matches(r *Record) bool {
+	if m.Of != nil && r.Subject != m.Of.Subject && (r.Caller != m.Of.Caller() || r.Approval == nil && r.Lock == nil) {
+		return false
+	}
 	byCaller := strings.Contains(strings.ToLower(r.Caller), m.Caller) || is(m.Caller, r.Subject)
 	if !strings.HasPrefix(strings.ToLower(r.Call), m.Call) || !byCaller || !is(m.Tool, r.Tool) {
 		return false

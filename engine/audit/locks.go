@@ -42,6 +42,9 @@ func (s *Store) Lock(lock Lock, now time.Time) error {
 		if _, err := tx.Exec(`DELETE FROM locks WHERE expires <= $1`, now.UnixMicro()); err != nil {
 			return nil, err
 		}
+		if err := dropNotesOf(tx, lock.User); err != nil {
+			return nil, err
+		}
 		_, err := tx.Exec(`INSERT INTO locks (id, expires, body) VALUES ($1, $2, $3)`, lock.ID, lock.expires(), string(body))
 		return []Record{{Time: now, Caller: lock.By, Lock: &lock}}, err
 	})

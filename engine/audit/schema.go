@@ -57,9 +57,8 @@ var migrations = []string{
 	) STRICT;
 	CREATE INDEX jobs_by_owner ON jobs (owner, server);
 	CREATE TABLE notes (
-		id      TEXT    PRIMARY KEY, -- a digest, as are the next two
-		subject TEXT    NOT NULL,
-		name    TEXT    NOT NULL,
+		id      TEXT    PRIMARY KEY, -- a digest
+		owner   TEXT    NOT NULL, -- a digest of each of the user's names
 		expires INTEGER NOT NULL,
 		body    BLOB    NOT NULL
 	) STRICT;

@@ -105,13 +105,27 @@ func (a *Authenticator) Token(ctx context.Context, token string) (identity.User,
 		return identity.User{}, ErrNoToken
 	}
 	static, provider := a.current()
-	if user, ok := static.holder(token); ok {
+	if user, ok := static.holder(token); ok && user.Person {
+		return identity.User{}, invalid("it is a person's, and only signs in to the page; give the client a token of its own")
+	} else if ok {
 		return user, nil
 	}
 	if provider == nil {
 		return identity.User{}, ErrInvalid
 	}
 	return provider.bearer(ctx, token)
+}
+
+// Static returns the holder of a static token that was typed into the page, which may be a person's.
+func (a *Authenticator) Static(token string) (user identity.User, known bool) {
+	static, _ := a.current()
+	return static.holder(strings.TrimSpace(token))
+}
+
+// HasTokens reports whether there is any static token.
+func (a *Authenticator) HasTokens() bool {
+	static, _ := a.current()
+	return len(static.sources) > 0
 }
 
 // TokenOf returns a request's token, or "". X-MCP-AUTH comes first, since it exists for set-ups in which a proxy has

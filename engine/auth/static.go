@@ -52,7 +52,9 @@ func newStaticTokens(options Options, settings *registry.Gateway) (*staticTokens
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Tokens)) {
 		named := settings.Tokens[name]
-		s.sources = append(s.sources, source{label: "gateway.tokens." + name, secret: named.Token, user: holderOf(identity.TokenSubject+":"+name, named.Groups)})
+		user := holderOf(identity.TokenSubject+":"+name, named.Groups)
+		user.Person = named.Person
+		s.sources = append(s.sources, source{label: "gateway.tokens." + name, secret: named.Token, user: user})
 	}
 	return s, s.load(true)
 }

@@ -45,7 +45,7 @@ func (g *Gate) Access(ctx context.Context, user *identity.User) (*Access, error)
 	s := newSession(ctx)
 	defer s.close()
 	// The sign-in is left out, so that the answer cannot depend on what the key lacks.
-	holder := identity.User{Subject: user.Subject, Email: user.Email, Groups: user.Groups, Static: user.Static}
+	holder := identity.User{Subject: user.Subject, Email: user.Email, Groups: user.Groups, Static: user.Unattended()}
 	names := slices.Sorted(maps.Keys(g.registry.Roles))
 	answer, err := s.ask(g.rules.access, object(userField(&holder), list("roles", names, func(name string) *ast.Term {
 		role := g.registry.Roles[name]
@@ -68,7 +68,7 @@ func (g *Gate) Access(ctx context.Context, user *identity.User) (*Access, error)
 
 // holderKey differs for users who could hold different roles.
 func holderKey(user *identity.User) [sha256.Size]byte {
-	key := append(make([]byte, 0, 256), boolByte(user.Static))
+	key := append(make([]byte, 0, 256), boolByte(user.Unattended()))
 	key = appendText(appendText(key, user.Subject), user.Email)
 	for _, group := range user.Groups {
 		key = appendText(key, group)
@@ -152,6 +152,6 @@ func userField(user *identity.User, more ...field) field {
 	}
 	return has("user", object(append(more,
 		text("subject", user.Subject), text("name", user.Name), text("email", user.Email), texts("groups", user.Groups),
-		has("signed_in_ns", ast.InternedTerm(signedIn)), text("acr", user.ACR), texts("amr", user.AMR), flag("static", user.Static),
+		has("signed_in_ns", ast.InternedTerm(signedIn)), text("acr", user.ACR), texts("amr", user.AMR), flag("static", user.Unattended()),
 	)...))
 }

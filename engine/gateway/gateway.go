@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"postern/engine"
+	"postern/engine/audit"
 	"postern/engine/auth"
 	"postern/engine/parcel"
 	"postern/engine/registry"
@@ -18,6 +19,7 @@ import (
 type gateway struct {
 	engine *engine.Engine
 	auth   *auth.Authenticator
+	store  *audit.Store
 	guard  *reissue.Guard
 	log    *slog.Logger
 	local  string // the URL of the listener
@@ -40,7 +42,7 @@ func newGateway(draining context.Context, e *engine.Engine, l *Listener) (*gatew
 		return nil, err
 	}
 	g := &gateway{
-		engine: e, guard: reissue.New(store, reissue.Usual, l.options.Log), log: l.options.Log, local: l.URL(),
+		engine: e, store: store, guard: reissue.New(store, reissue.Usual, l.options.Log), log: l.options.Log, local: l.URL(),
 		draining: draining, callers: newTable(newCaller), visitors: newTable(newVisitor), proxied: l.options.BehindProxy, metrics: newMetrics(),
 	}
 	e.ServedAt(g.local)
@@ -62,6 +64,7 @@ func (g *gateway) routes() http.Handler {
 	mux.Handle("/mcp/{$}", g.checkOrigin(g.admit(protocol.streamable)))
 	mux.Handle("/sse", g.checkOrigin(g.admit(protocol.legacy)))
 	mux.Handle(parcel.Path, g.checkOrigin(g.admit(func(w http.ResponseWriter, r *http.Request, a admission) { a.engine.ServeLink(w, r) })))
+	mux.Handle("/", g.page())
 	mux.Handle(metadataPath, g.public(http.HandlerFunc(g.serveMetadata)))
 	mux.Handle(metadataPath+"/", g.public(http.HandlerFunc(g.serveMetadata)))
 

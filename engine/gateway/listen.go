@@ -109,6 +109,7 @@ func (l *Listener) Serve(ctx context.Context, e *engine.Engine) (err error) {
 	if err != nil {
 		return err
 	}
+	defer g.announceRequests()()
 	server := &http.Server{
 		Handler: g.routes(), ErrorLog: slog.NewLogLogger(g.log.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: largestHeader,

@@ -31,6 +31,8 @@ type User struct {
 
 	// Static marks a token that has no sign-in.
 	Static bool `json:"static,omitempty"`
+	// Person marks a static token that only the page's sign-in form takes. Typing it there counts as a sign-in.
+	Person bool `json:"person,omitempty"`
 }
 
 // Challenge is the sign-in that would be good enough.
@@ -71,6 +73,12 @@ func (u *User) Caller() string {
 func (u *User) Is(text string) bool {
 	return text != "" && (text == u.Subject || strings.EqualFold(text, u.Email) || strings.EqualFold(text, u.Name) || text == u.Caller())
 }
+
+// Unattended reports whether a program may be all that is behind this user.
+func (u *User) Unattended() bool { return u.Static && !u.Person }
+
+// Names are all the texts for which Is holds, but for letter case.
+func (u *User) Names() []string { return []string{u.Subject, u.Email, u.Name, u.Caller()} }
 
 // Key stands for the subject in a file's name or a shell's word.
 func (u *User) Key() string {

@@ -29,17 +29,19 @@ type Gateway struct {
 
 // OIDC is the provider that signs people in.
 type OIDC struct {
-	Issuer       string  `json:"issuer"`
-	Audience     string  `json:"audience"`
-	ClientID     string  `json:"clientID"`
-	ClientSecret *Secret `json:"clientSecret"`
-	GroupsClaim  string  `json:"groupsClaim"`
+	Issuer       string   `json:"issuer"`
+	Audience     string   `json:"audience"`
+	ClientID     string   `json:"clientID"`
+	ClientSecret *Secret  `json:"clientSecret"`
+	Scopes       []string `json:"scopes"`
+	GroupsClaim  string   `json:"groupsClaim"`
 }
 
 // Token is a static token, for a program that cannot sign in.
 type Token struct {
 	Token  *Secret  `json:"token"`
 	Groups []string `json:"groups"`
+	Person bool     `json:"person"` // or else for the page alone
 }
 
 // StrongSignIn is how a sign-in must have been made, to count for prod.
@@ -67,6 +69,9 @@ func (l loader) completeGateway() {
 	g, path := &l.Gateway, datafile.Path{"gateway"}
 	g.URL = strings.TrimRight(g.URL, "/")
 	if g.OIDC != nil {
+		if g.OIDC.Scopes == nil {
+			g.OIDC.Scopes = []string{"email", "profile"}
+		}
 		g.OIDC.GroupsClaim = cmp.Or(g.OIDC.GroupsClaim, "groups")
 		l.completeSecret(g.OIDC.ClientSecret, path.Field("oidc").Field("clientSecret"))
 	}

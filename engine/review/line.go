@@ -17,8 +17,10 @@ import (
 const shortCall = 8
 
 // Line shows a record on one line, with its time in the local zone.
-func Line(r audit.Record) string {
-	var what string
+func Line(r audit.Record) string { return describe(r, What(r)) }
+
+// What says in a few words what a record tells.
+func What(r audit.Record) (what string) {
 	switch r.Kind() {
 	case audit.KindDecision:
 		what = decisionText(r.Decision)
@@ -38,7 +40,7 @@ func Line(r audit.Record) string {
 	case audit.KindCheckpoint:
 		what = fmt.Sprintf("checkpoint: records up to %d were pruned", r.Checkpoint.Through)
 	}
-	return describe(r, what)
+	return what
 }
 
 func describe(r audit.Record, what string) string {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 
 	"postern/engine"
@@ -38,6 +39,12 @@ type Result interface {
 // All lists the tools in the order that an agent should consider them.
 func All() []Tool {
 	return []Tool{serversTool(), inspectTool(), execTool(), jobTool(), logsTool(), healthTool(), serviceTool(), filesTool(), writeTool(), transferTool(), dbTool()}
+}
+
+// Named returns the tool with a name, which must be one of All's.
+func Named(name string) Tool {
+	all := All()
+	return all[slices.IndexFunc(all, func(t Tool) bool { return t.Name == name })]
 }
 
 // Usage is the synopsis of the tool's subcommand.

@@ -1,0 +1,40 @@
+package audit
+
+import (
+	"testing"
+	"time"
+)
+
+func TestANoteLastsUntilItExpiresOrItsOwnerIsLocked(t *testing.T) {
+	t.Parallel()
+	store, now := open(t, t.TempDir()), time.Now()
+	add := func(key, body string, at time.Time, owner ...string) bool {
+		t.Helper()
+		added, err := store.AddNote(Note{Key: key, Owner: owner, Body: []byte(body), Expires: at.Add(time.Minute)}, at)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return added
+	}
+	holds := func(key string, at time.Time, want string) {
+		t.Helper()
+		if body, found, err := store.Note(key, at); err != nil || string(body) != want || found != (want != "") {
+			t.Errorf("%s holds %q (%v), want %q", key, body, err, want)
+		}
+	}
+	if !add("a", "first\x00", now, "subject-1", "Operator@example.test") || add("a", "second", now) || !add("b", "other", now, "subject-2", "") {
+		t.Error("a key was not taken exactly once")
+	}
+	holds("a", now, "first\x00")
+	holds("a", now.Add(time.Minute), "")
+	for _, lock := range []Lock{{ID: "servers"}, {ID: "user", User: "operator@example.test"}} {
+		if err := store.Lock(lock, now); err != nil {
+			t.Fatal(err)
+		}
+	}
+	holds("a", now, "")
+	holds("b", now, "other")
+	if !add("b", "later", now.Add(time.Minute)) {
+		t.Error("an expired note kept its key")
+	}
+}
