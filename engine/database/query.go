@@ -52,11 +52,14 @@ func (t Target) read(name, sql string, paging Paging) (engine.Request, error) {
 		return engine.Request{}, err
 	}
 	q := &query{Target: t, dialect: dialectOf(t.Database), sql: sql, paging: paging, skip: skip, mark: rand.Text()[:16]}
+	q.mayRepeat = q.dialect.name == "mysql" && name == "query" // a name in a schema holds no NUL
 	request, err := t.request(action{
 		name: name, standsFor: append(q.dialect.queryWords, sql), facts: beyondAQuery(q.dialect.name, sql),
 		script: q.script(), perform: q.perform,
 	})
-	request.Timeout = time.Duration(t.QuerySeconds)*time.Second + grace
+	if request.Timeout = time.Duration(t.QuerySeconds)*time.Second + grace; q.mayRepeat {
+		request.Timeout *= 2
+	}
 	return request, err
 }
 
@@ -96,6 +99,8 @@ type query struct {
 	paging  Paging
 	skip    int64
 	mark    string // ends records and stands for NULL; the data cannot know it
+
+	mayRepeat bool // see recheck
 }
 
 // pageRows is the most rows that the host sends.

@@ -24,7 +24,7 @@ func hasSpace(cell *string) bool { return cell != nil && strings.Contains(*cell,
 
 // doubtful counts the values in which a space may stand for a NUL.
 func (p *page) doubtful() (count int) {
-	if p.dialect.name != "mysql" || p.err != nil {
+	if !p.mayRepeat || p.err != nil {
 		return 0
 	}
 	for _, cell := range slices.Concat(p.rows...) {
