@@ -4,13 +4,48 @@ COMMANDS ?= ../shared/commands/commands.jsonl
 
 export CGO_ENABLED = 0
 
-.PHONY: build demo test test-real faults fuzz lint bench accuracy generate
+# docs/install.md describes these.
+PREFIX ?= /usr/local
+export BIN = bin
+DIST ?= $(BIN)/dist
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+IMAGE ?= postern
+DOCKER ?= docker
+export RELEASE_FLAGS ?= -trimpath
+export LINK_FLAGS = $(if $(VERSION),-X postern/engine/version.given=$(VERSION))
+
+.PHONY: build demo install uninstall dist docker vulncheck test test-real faults fuzz lint bench accuracy generate
+
+# Not every shell expands the tilde in PREFIX=~/.local.
+DESTINATION = $(DESTDIR)$(if $(filter ~%,$(firstword $(PREFIX))),$(subst ~,$(HOME),$(PREFIX)),$(PREFIX))
+BUILD = go build -ldflags '$(LINK_FLAGS)' -o $(BIN)/postern ./cmd/postern
 
 build:
-	go build -o bin/postern ./cmd/postern
+	$(BUILD)
+
+# After `make`, `sudo make install` needs no Go.
+$(BIN)/postern: go.mod go.sum $(shell find cmd engine schema policy hints)
+	$(BUILD)
+	@touch $@
+
+install: $(BIN)/postern
+	.release/package install '$(DESTINATION)'
+
+uninstall:
+	.release/package uninstall '$(DESTINATION)'
+
+dist: build
+	.release/package dist '$(DIST)' $(TARGETS)
+
+docker: build
+	.release/package image '$(IMAGE)' $(DOCKER)
+
+# Needs the network, unless VULNDB is the file: URL of a copy of the database.
+vulncheck: $(TOOLS)/govulncheck
+	$(TOOLS)/govulncheck $(if $(VULNDB),-db '$(VULNDB)') ./cmd/postern
 
 demo: build
-	@bin/postern demo
+	@$(BIN)/postern demo
 
 # The tests mostly wait, so more run at once than there are cores. Lint has go vet.
 GO_TEST := go test -p 4 -vet=off
@@ -56,6 +91,7 @@ generate:
 $(TOOLS)/opa: .tools/policy/go.sum
 $(TOOLS)/regal: .tools/regal/go.sum
 $(TOOLS)/golangci-lint: .tools/lint/go.sum
+$(TOOLS)/govulncheck: .tools/vuln/go.sum
 $(TOOLS)/%:
 	go build -C $(dir $^) -o $(TOOLS)/ tool
 	@touch $@

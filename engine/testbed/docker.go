@@ -72,3 +72,9 @@ func (h *Host) StartDocker(t testing.TB) {
 		chgrp tester /run/docker.sock
 		docker import /fixture/image.tar `+DockerImage)
 }
+
+// DockerCommand is the words with which this machine reaches the engine from StartDocker. The engine sees this
+// machine's files.
+func (h *Host) DockerCommand() []string {
+	return []string{filepath.Join(h.dir, "docker"), "-H", "unix://" + filepath.Join(h.dir, "docker.sock")}
+}
