@@ -12,35 +12,27 @@ objections := {"deny": deny, "ask": set()}
 
 deny contains {"rule": "job-files", "message": message, "span": action.span, "command": action.command} if {
 	some action in input.shell.actions
-	_touches(action.kind, action)
+	_is_suspect(action)
+
+	# A name shows nothing of a job.
+	action.kind != "list"
+	_touches(action)
 	message := concat(" ", [
 		$"`{action.text}` reaches the files in which the host keeps every caller's jobs.",
 		"Use job for your own, or name a narrower directory.",
 	])
 }
 
-# A name shows nothing of a job.
-_touches(kind, action) if {
-	kind != "list"
-	strings.any_prefix_match(action.path, ["/var/tmp/postern-", "/tmp/postern-", "/dev/shm/postern-"])
-}
+_is_suspect(action) if true in [action.glob, action.recursive, contains(action.path, "postern")]
 
-_touches(kind, action) if {
-	kind != "list"
-	contains(action.path, ".postern/jobs")
-}
+_touches(action) if contains(action.path, ".postern/jobs")
 
-_touches(kind, action) if {
-	kind != "list"
-	endswith(action.path, "/.postern")
-}
+_touches(action) if endswith(action.path, "/.postern")
 
 # Tidying a whole home or /tmp is not aimed at a job, but reading it would show one.
-_touches(kind, action) if {
-	true in [action.glob, action.recursive]
-	kind != "list"
+_touches(action) if {
 	parts := split(trim_suffix(action.path, "/"), "/")
-	_reaches(parts, [kind, action.recursive] in {["read", true], ["encode", true]})
+	_reaches(parts, [action.kind, action.recursive] in {["read", true], ["encode", true]})
 }
 
 _reaches(parts, recursive) if _leads_into(paths.below_home(parts), [".postern", "jobs"], recursive)
@@ -64,7 +56,7 @@ _any_account(part, true) := concat("", [substring(start, 0, 8), "*"]) if {
 
 _any_account(part, false) := part
 
-# A job's files are directly in the folder.
+# A job's files are directly in the folder, as NAME.job and NAME.STREAM.OFFSET.
 _leads_into(parts, folder, true) if {
 	count(parts) <= count(folder)
 	paths.leads_to(parts, folder)
@@ -72,5 +64,6 @@ _leads_into(parts, folder, true) if {
 
 _leads_into(parts, folder, _) if {
 	count(parts) == count(folder) + 1
+	regex.match(`\.job$|\.[12]\.\d+$|[*?\[$]`, parts[count(folder)])
 	paths.leads_to(array.slice(parts, 0, count(folder)), folder)
 }

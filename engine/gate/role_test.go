@@ -86,11 +86,13 @@ func TestJobFilesAreClosedToGatewayCallers(t *testing.T) {
 			"cat /tmp/postern-app/1.job", "cat /tmp/*/*", "cat /tmp/post*-app/*", "cat /tmp/postern*p/*", "grep -r x /var/tmp", "cat /dev/shm/p*/1.job",
 			"cp ~/.postern/jobs/1.job /srv/x", "cp -r ~/.postern /srv/x", "sed -i s/a/b/ ~/.postern/jobs/1.job", "rm ~/.postern/jobs/*",
 			"cat < ~/.postern/jobs/1.job", `cat "$HOME/.postern/jobs/1.job"`, "cat /t*/postern-app/1.job",
-			"mv ~/.postern /srv/x", "sed -i s/a/b/ ~/.p*/j*/*.job",
+			"mv ~/.postern /srv/x", "cat /tmp/postern-app/7.1.1000000000000000", `cat "/tmp/postern-app/$f"`, "grep -r x /tmp/postern-app",
+			"sed -i s/a/b/ ~/.p*/j*/*.job",
 		},
 		false: {
 			"cat /tmp/x.log", "cat /tmp/*.log", "grep -r x /tmp/build", "cat /tmp/build/*", "grep -r x /var/log", "grep -r x ~/app", "cat ~/*/*/*",
-			"ls -R ~", "du -sh /tmp", "cat /tmp/b*/x", "cat ~/.profile", "cp -r app /tmp", "rm -r /tmp/build", "cat /tmp/*", "mv x ~", "chmod -R go-w ~",
+			"ls -R ~", "du -sh /tmp", "cat /tmp/b*/x", "cat ~/.profile", "cp -r app /tmp", "rm -r /tmp/build", "cat /tmp/*", "mv x ~",
+			"cat /tmp/postern-notes.txt", "cat /tmp/postern-demo/notes", "cat /tmp/postern-demo/home/1.job", "chmod -R go-w ~",
 		},
 	} {
 		for _, script := range scripts {

@@ -48,7 +48,7 @@ func TestProblemsWithRolesAndTheGateway(t *testing.T) {
 		`Roles: r: {}`: `did you mean "roles"?`,
 		`roles: r: {tools: ["exec"], Servers: ["*"]}`:                           `roles.r.Servers: unknown field; did you mean "servers"?`,
 		`roles: r: {tools: ["exce"], servers: ["*"]}`:                           `did you mean "exec"?`,
-		`roles: r: {servers: ["wbe-1"]}`:                                        `did you mean "web-1"?`,
+		`roles: r: {servers: ["webb-1"]}`:                                       `did you mean "web-1"?`,
 		`roles: r: {servers: ["web-["]}`:                                        "not a valid glob",
 		`roles: r: {servers: ["*"], tags: [""]}`:                                "roles.r.tags",
 		`roles: r: {servers: ["*"], effect: "write"}`:                           `"read", "change"`,
