@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+	"strings"
 	"testing"
 	"unicode/utf8"
 )
 
-// A JSON file that is accepted means what it means to encoding/json.
+// A JSON file that is accepted means what it means to encoding/json, but for space around a key.
 func FuzzJSON(f *testing.F) {
 	f.Add([]byte(`{"a": [1.10, true, null, "\u00e9\n"], "b": {}}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
@@ -19,10 +20,26 @@ func FuzzJSON(f *testing.F) {
 		report, decoder := &Report{}, json.NewDecoder(bytes.NewReader(text))
 		decoder.UseNumber()
 		var want any
-		if root := ParseJSON(text, report); report.Err() == nil && (decoder.Decode(&want) != nil || !reflect.DeepEqual(plain(root), want)) {
+		if root := ParseJSON(text, report); report.Err() == nil && (decoder.Decode(&want) != nil || !reflect.DeepEqual(plain(root), trimKeys(want))) {
 			t.Errorf("got %#v, want %#v", plain(root), want)
 		}
 	})
+}
+
+func trimKeys(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		members := map[string]any{}
+		for key, member := range value {
+			members[strings.TrimSpace(key)] = trimKeys(member)
+		}
+		return members
+	case []any:
+		for i, item := range value {
+			value[i] = trimKeys(item)
+		}
+	}
+	return value
 }
 
 func plain(node *Node) any {

@@ -39,11 +39,12 @@ func TestReplaceOnce(t *testing.T) {
 // patch applies a unified diff, checking its line numbers and context.
 func patch(before, unified string) (string, error) {
 	const unended = "\n\\ No newline at end of file\n"
-	lines, next := strings.SplitAfter(before, "\n"), 0
+	lines, next, header := strings.SplitAfter(before, "\n"), 0, 2
 	var after strings.Builder
-	for line := range strings.Lines(strings.ReplaceAll(unified, unended, "$\n")) {
-		switch text := strings.Replace(line[1:], "$\n", "", 1); {
-		case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "):
+	for line := range strings.Lines(strings.ReplaceAll(unified, unended, "\x00\n")) {
+		switch text := strings.Replace(line[1:], "\x00\n", "", 1); {
+		case header > 0:
+			header--
 		case line[0] == '@':
 			var from int
 			_, _ = fmt.Sscanf(line, "@@ -%d", &from)
