@@ -92,6 +92,11 @@ func (t *task) ended() bool {
 	}
 }
 
+// leftToHost is true of a change that started after its call had answered, and was then detached or lost its link.
+func (t *task) leftToHost() bool {
+	return t.keepable && t.ended() && (t.answer.Status == result.Running || t.answer.Status == result.Lost)
+}
+
 // FollowJob polls, awaits or stops a job, and writes its output from the query's
 // cursor on. The answer is the job's own. The visit's permit must be for the
 // query's script, unless FindJob said that the job is local.
@@ -99,7 +104,10 @@ func (v *Visit) FollowJob(ctx context.Context, query remote.JobQuery, stdout, st
 	if query.Action == remote.WaitJob {
 		defer v.beat(query.ID)()
 	}
-	if t := v.fan.engine.jobs.on(v.Server().Name, v.fan.engine.jobOwner(v.fan.call.Caller))[query.ID]; t != nil {
+	// A stop that was judged as that of a task must not go to the host.
+	stopsTask := query.Action == remote.StopJob && v.permit.Effect() == gate.EffectRead
+	t := v.fan.engine.jobs.on(v.Server().Name, v.fan.engine.jobOwner(v.fan.call.Caller))[query.ID]
+	if t != nil && (!t.leftToHost() || stopsTask) {
 		return v.followTask(ctx, t, query, stdout, stderr), true
 	}
 	shared, err := v.sharedJob(query.ID)
@@ -107,9 +115,8 @@ func (v *Visit) FollowJob(ctx context.Context, query remote.JobQuery, stdout, st
 		return v.storeFailed(query), true
 	}
 	isTask := shared != nil && !shared.Lease.IsZero()
-	// A command that started late may have been left to its host by the replica's end. But a stop that was judged
-	// as that of a task must not go there.
-	if isTask && (!shared.Lapsed(time.Now()) || query.Action == remote.StopJob && v.permit.Effect() == gate.EffectRead) {
+	// A command that started late may have been left to its host by the replica's end.
+	if isTask && t == nil && (!shared.Lapsed(time.Now()) || stopsTask) {
 		return v.followShared(ctx, *shared, query, stdout, stderr), true
 	}
 
@@ -122,6 +129,8 @@ func (v *Visit) FollowJob(ctx context.Context, query remote.JobQuery, stdout, st
 	case len(report.Jobs) > 0:
 	case answer.Status != result.OK:
 		return onlyRequestFailed(answer, query), true
+	case t != nil:
+		return v.followTask(ctx, t, query, stdout, stderr), true
 	case isTask:
 		return v.followShared(ctx, *shared, query, stdout, stderr), true
 	default:
@@ -191,7 +200,9 @@ func (v *Visit) followTask(ctx context.Context, t *task, query remote.JobQuery, 
 	if end[0] < query.Cursor[0] || end[1] < query.Cursor[1] {
 		notePastEnd(&answer, query.Cursor)
 	}
-	answer.Job, answer.Cursor = query.ID, end.String()
+	if answer.Job != query.ID { // else the host has the rest, and its cursor counts bytes before masking
+		answer.Job, answer.Cursor = query.ID, end.String()
+	}
 	return answer
 }
 

@@ -150,6 +150,34 @@ func TestAChangeThatStartsAfterItsCallKeepsItsLastWord(t *testing.T) {
 	}
 }
 
+func TestAChangeThatStartsAfterItsCallIsFollowedOnItsHost(t *testing.T) {
+	t.Parallel()
+	for _, then := range []string{"detached", "cut", "stopped"} {
+		t.Run(then, func(t *testing.T) {
+			t.Parallel()
+			host := testbed.Sim(t)
+			relay := testbed.NewRelay(t, host.Port, 600*time.Millisecond)
+			agent := testagent.Start(t, testbed.Registry(t, "limits: {callSeconds: 2, connectSeconds: 60}\nservers: box: "+host.Via(relay).Entry(dev)))
+			job := agent.One("exec", args{"command": "touch made; " + gated, "detach": then != "cut"})
+			relay.Delay(0)
+			poll := func(action string) result.Entry { return agent.One("job", args{"action": action, "id": job.Job}) }
+			testagent.Eventually(t, "it has printed", func() bool { return poll("poll").Stdout == "early\n" })
+			switch then {
+			case "stopped":
+				testagent.Eventually(t, "it is stopped", func() bool { return poll("stop").Status == result.OK })
+				return
+			case "cut":
+				relay.Cut()
+			}
+			release(t, host)
+			testagent.Eventually(t, "its end is seen", func() bool {
+				got := poll("wait")
+				return got.ExitCode == 3 && got.Stdout == "early\nlate\n"
+			})
+		})
+	}
+}
+
 func TestACursorPastTheEndIsSaidToBe(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{"sleep 1.2; echo 0123456789", "touch made; sleep 1.2; echo 0123456789"} {

@@ -94,12 +94,13 @@ func (j *jobTable) note(id jobKey, server string) {
 }
 
 // find returns the servers that are known to have a job, and whether every one
-// of them has it as a task of the caller's.
+// of them has it as a task of the caller's, of which its host knows no more.
 func (j *jobTable) find(id jobKey, owner jobOwner) (servers []string, local bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	tasks := j.tasks[id]
-	return slices.Clone(j.servers[id]), len(tasks) > 0 && len(tasks) == len(j.servers[id]) && tasks[0].owner == owner
+	return slices.Clone(j.servers[id]), len(tasks) > 0 && len(tasks) == len(j.servers[id]) && tasks[0].owner == owner &&
+		!slices.ContainsFunc(tasks, (*task).leftToHost)
 }
 
 func (j *jobTable) cancelAll() {

@@ -38,6 +38,7 @@ type task struct {
 	server, label  string
 	owner          jobOwner
 	started        time.Time
+	keepable       bool // it is a plain change, which its host may keep under the same id
 	stdout, stderr *output.Capture
 	cancel         context.CancelCauseFunc
 
@@ -86,7 +87,8 @@ func whyEnded(ctx context.Context) error {
 func (f *fanOut) start(ctx context.Context, permit *gate.Permit, label string, job *remote.Job) *task {
 	t := &task{
 		server: permit.Server().Name, owner: f.engine.jobOwner(f.call.Caller), label: label, started: time.Now(),
-		stdout: f.capture(), stderr: f.capture(), done: make(chan struct{}),
+		keepable: f.request.Perform == nil && permit.Effect() != gate.EffectRead,
+		stdout:   f.capture(), stderr: f.capture(), done: make(chan struct{}),
 	}
 	ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 	// A plain command's timeout is kept by its job, which knows when the command starts.

@@ -81,7 +81,7 @@ func (e *errand) call(tool string, arguments args) map[string]result.Entry {
 func (e *errand) follow(origin *postern, server string, answer result.Entry) result.Entry {
 	for start := e.clock.now(); e.clock.now()-start < 2*hang; {
 		replies := e.send("job", args{"action": e.kind.followUp(), "server": server, "id": answer.Job, "cursor": answer.Cursor})
-		if len(replies) == 0 || hasRule(replies[0], "job") { // the query failed, not the job
+		if len(replies) == 0 || says(replies[0], "only this request failed") {
 			time.Sleep(100 * time.Millisecond)
 			continue
 		}
@@ -94,15 +94,17 @@ func (e *errand) follow(origin *postern, server string, answer result.Entry) res
 			return answer
 		}
 		next.Stdout, next.Stderr = answer.Stdout+next.Stdout, answer.Stderr+next.Stderr
-		if answer = next; answer.Status != result.Running {
-			if answer.Status == result.Lost && strings.Contains(fmt.Sprint(answer.Reasons), "keeps the command as job "+answer.Job) {
-				e.failf("polling the job only says to poll it: %+v", answer)
-			}
+		if answer = next; answer.Status != result.Running && !says(answer, "keeps the command as job "+answer.Job) {
 			return answer
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
 	e.failf("hang: the job never ends: %+v", answer)
 	return answer
+}
+
+func says(answer result.Entry, text string) bool {
+	return strings.Contains(fmt.Sprint(answer.Reasons), text)
 }
 
 func hasRule(answer result.Entry, rule string) bool {

@@ -74,7 +74,9 @@ func (s *site) content(name string) string {
 	return string(content)
 }
 
-func (s *site) agent(name string) *testagent.Agent { return s.Connect(tokenOf(name), testagent.NewRevision) }
+func (s *site) agent(name string) *testagent.Agent {
+	return s.Connect(tokenOf(name), testagent.NewRevision)
+}
 
 // ask has the agent make a call that needs approval, and returns the request's page.
 func (s *site) ask(tool string, arguments args) string {

@@ -119,7 +119,9 @@ func TestASessionIsShortAndItsCookieGuarded(t *testing.T) {
 	p.client.Jar, p.client.CheckRedirect = nil, func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	cookie := p.post("/sign-in", "token", tokenOf("viewer")).Header.Get("Set-Cookie")
 	testagent.Expect(t, cookie, "__Host-postern-session=", "Secure", "HttpOnly", "SameSite=Lax", "Max-Age=2")
-	status := func() int { return p.send(http.MethodGet, "/locks", nil, "Cookie", strings.Split(cookie, ";")[0]).StatusCode }
+	status := func() int {
+		return p.send(http.MethodGet, "/locks", nil, "Cookie", strings.Split(cookie, ";")[0]).StatusCode
+	}
 	if got := status(); got != http.StatusOK {
 		t.Fatalf("status %d with a new session", got)
 	}

@@ -49,7 +49,7 @@ func TestTheBoxRunsWhatWasTypedOnce(t *testing.T) {
 	testagent.Expect(t, operator.get("/run?server=dev-1&command=planted").html, `value="dev-1"`, "!planted")
 
 	whole := operator.run("run", "dev-1", "seq 20000").link("Read all of it")
-	operator.get(whole + operator.get(whole).says("\n200\n").link("Next page")).says("\n300\n", "!\n200\n")
+	operator.get(whole+operator.get(whole).says("\n200\n").link("Next page")).says("\n300\n", "!\n200\n")
 	s.signIn("deputy").get(whole).says("!\n200\n")
 }
 
@@ -64,7 +64,7 @@ func TestAJobIsFollowedAndStoppedByItsOwner(t *testing.T) {
 	operator.get("/jobs").says("sleep 60", "only its owner")
 	other.get(job).says("!42th", "!sleep 60")
 	other.post(job)
-	if page := owner.get(job + "?follow=1").says("running", "Stop the job"); page.Header.Get("Refresh") == "" {
+	if page := owner.get(job+"?follow=1").says("running", "Stop the job"); page.Header.Get("Refresh") == "" {
 		t.Error("the page does not renew itself")
 	}
 	owner.post(job).says("stopped", "!Stop the job")
