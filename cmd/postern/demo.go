@@ -9,11 +9,16 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "demo",
-		Short: "Show a read, a refusal and a hint on a throwaway fleet",
-		Args:  cobra.NoArgs,
+	var overHTTP bool
+	cmd := &cobra.Command{
+		Use:     "demo",
+		Short:   "Show a read, a refusal and a hint on a throwaway fleet",
+		Example: "  postern demo\n  postern demo --http",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if overHTTP {
+				return demo.Serve(cmd.Context(), os.Stdout, logger())
+			}
 			self, err := os.Executable()
 			if err != nil {
 				return err
@@ -21,4 +26,6 @@ func demoCommand() *cobra.Command {
 			return demo.Run(cmd.Context(), self, os.Stdout)
 		},
 	}
+	cmd.Flags().BoolVar(&overHTTP, "http", false, "run a team gateway and its page instead, until interrupted")
+	return cmd
 }

@@ -7,16 +7,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/crypto/ssh"
 
 	"postern/engine/result"
-	"postern/engine/simhost"
 )
 
 type arguments struct {
@@ -51,23 +47,21 @@ var steps = []step{
 
 // Run starts the fleet, and drives `program serve` through the steps as an MCP client.
 func Run(ctx context.Context, program string, out io.Writer) error {
-	dir, err := os.MkdirTemp("", "postern-demo-")
+	healthy := map[string]string{"app.log": healthyLog}
+	f, err := startFleet([]server{
+		{"web-1", `tags: ["web"]`, healthy},
+		{"web-2", `tags: ["web"]`, map[string]string{"app.log": healthyLog + strings.Repeat(timeoutLine, 12)}},
+		{"web-3", `tags: ["web"]`, healthy},
+		{"staging", `tier: "dev", policy: "full"`, healthy},
+	}, "")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	registry := filepath.Join(dir, "registry.cue")
-	hosts, err := startFleet(dir, registry)
-	for _, host := range hosts {
-		defer host.Close()
-	}
-	if err != nil {
-		return err
-	}
+	defer f.close()
 
 	// A bare environment keeps the user's keys, agent, registry and state out of it.
-	serve := exec.Command(program, "serve", "--registry", registry)
-	serve.Env = []string{"HOME=" + dir, "POSTERN_STATE_DIR=" + filepath.Join(dir, "state")}
+	serve := exec.Command(program, "serve", "--registry", f.registry())
+	serve.Env = []string{"HOME=" + f.dir, "POSTERN_STATE_DIR=" + f.state()}
 	var log bytes.Buffer
 	serve.Stderr = &log
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "demo"}, nil).Connect(ctx, &mcp.CommandTransport{Command: serve}, nil)
@@ -75,7 +69,7 @@ func Run(ctx context.Context, program string, out io.Writer) error {
 		return fmt.Errorf("starting the MCP server: %w", err)
 	}
 
-	fmt.Fprintf(out, "%d throwaway SSH servers are running on loopback. This is what an MCP client sees.\n", len(hosts))
+	fmt.Fprintf(out, "%d throwaway SSH servers are running on loopback. This is what an MCP client sees.\n", len(f.hosts))
 	for i, s := range steps {
 		if err := s.show(ctx, session, i+1, out); err != nil {
 			session.Close()
@@ -98,33 +92,4 @@ func (s step) show(ctx context.Context, session *mcp.ClientSession, number int, 
 		return fmt.Errorf("the result should have shown %q; the demo needs bash and the usual text tools on PATH", s.shows)
 	}
 	return nil
-}
-
-// startFleet writes the registry. The caller closes the hosts, even after an error.
-func startFleet(dir, registry string) (hosts []*simhost.Host, err error) {
-	keyFile := filepath.Join(dir, "key")
-	key, err := simhost.NewKeyFile(keyFile)
-	if err != nil {
-		return nil, err
-	}
-	const healthy = "09:00 INFO started\n09:12 ERROR slow query\n"
-	text := fmt.Sprintf("sshConfig: \"none\"\nknownHosts: %q\n", filepath.Join(dir, "known_hosts"))
-	for _, server := range []struct{ name, fields, log string }{
-		{"web-1", `tags: ["web"]`, healthy},
-		{"web-2", `tags: ["web"]`, healthy + strings.Repeat("09:30 ERROR upstream timed out\n", 12)},
-		{"web-3", `tags: ["web"]`, healthy},
-		{"staging", `tier: "dev", policy: "full"`, healthy},
-	} {
-		host, err := simhost.Start(filepath.Join(dir, server.name), key.PublicKey())
-		if err != nil {
-			return hosts, err
-		}
-		hosts = append(hosts, host)
-		if err := os.WriteFile(filepath.Join(host.Home, "app.log"), []byte(server.log), 0o600); err != nil {
-			return hosts, err
-		}
-		text += fmt.Sprintf("servers: %q: {host: \"127.0.0.1\", port: %d, user: \"demo\", identityFile: %q, hostKey: %q, allowNonTailnet: true, %s}\n",
-			server.name, host.Port, keyFile, ssh.FingerprintSHA256(host.HostKey), server.fields)
-	}
-	return hosts, os.WriteFile(registry, []byte(text), 0o600)
 }
