@@ -72,7 +72,7 @@ fuzz:
 	done
 
 bench:
-	go test -tags real -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m -count=1 ./engine/bench
+	go test -tags real -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m -count=1 ./engine/bench $(if $(HTTP),-http $(HTTP))
 
 lint: $(TOOLS)/opa $(TOOLS)/golangci-lint $(TOOLS)/regal
 	@unformatted=$$(gofmt -l cmd engine schema policy hints); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }

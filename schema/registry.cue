@@ -72,6 +72,8 @@ package schema
 		scopes?: [...#Line]
 		// Default "groups".
 		groupsClaim?: #Line
+		// What MCP clients should ask the provider for.
+		accessScopes?: [...#Line]
 	}
 	// Static tokens, for programs that cannot sign in.
 	tokens?: {[#Name]: #Token} @secret()

@@ -13,7 +13,7 @@ import (
 )
 
 func serve(b *testing.B, host *testbed.Host) *testagent.Agent {
-	return testagent.Spawn(b, testagent.Build(b), testbed.Registry(b, "servers: box: "+host.Entry(dev)), b.TempDir())
+	return spawn(b, testagent.Build(b), testbed.Registry(b, "servers: box: "+host.Entry(dev)))
 }
 
 func distant(b *testing.B, host *testbed.Host) *testbed.Host {

@@ -19,10 +19,10 @@ func BenchmarkDatabaseQueries(b *testing.B) {
 	host.Root(b, "sqlite3 /root/a.db 'CREATE TABLE t (a)'")
 	program := testagent.Build(b)
 	start := func(host *testbed.Host) *testagent.Agent {
-		return testagent.Spawn(b, program, testbed.Registry(b, fmt.Sprintf(`servers: box: %s, databases: {
+		return spawn(b, program, testbed.Registry(b, fmt.Sprintf(`servers: box: %s, databases: {
 			postgres: {server: "box", engine: "postgres", runAs: "postgres", port: %d}
 			mariadb: {server: "box", engine: "mariadb"}
-			sqlite: {server: "box", engine: "sqlite", path: "a.db"}}`, host.Entry(""), port)), b.TempDir())
+			sqlite: {server: "box", engine: "sqlite", path: "a.db"}}`, host.Entry(""), port)))
 	}
 	near, far := start(host), start(distant(b, host))
 	for _, name := range []string{"postgres", "mariadb", "sqlite"} {

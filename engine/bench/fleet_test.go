@@ -34,7 +34,7 @@ func BenchmarkFiftyHosts(b *testing.B) {
 		cold, warm = append(cold, openSSH(b, host)), append(warm, controlMaster(b, host))
 	}
 
-	agent := testagent.Spawn(b, program, registry, b.TempDir())
+	agent := spawn(b, program, registry)
 	call := succeeds(b, agent, "inspect", first(50))
 	call() // also records the host keys, which ssh has already
 	t := medians(11, 1, 200*time.Millisecond, call, everywhere(warm, "uname -r"))
@@ -64,7 +64,7 @@ func BenchmarkFiftyHosts(b *testing.B) {
 func BenchmarkFiveHundredHosts(b *testing.B) {
 	program := testagent.Build(b)
 	_, registry := fleet(b, 500)
-	agent := testagent.Spawn(b, program, registry, b.TempDir())
+	agent := spawn(b, program, registry)
 	show("500 cold hosts, recording their keys", timed(succeeds(b, agent, "inspect", first(500))).Seconds(), "s")
 	t := medians(5, 1, time.Second, succeeds(b, agent, "inspect", first(125)), succeeds(b, agent, "inspect", first(500)))
 	show("125 warm hosts", ms(t[0]), "ms")

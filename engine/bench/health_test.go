@@ -17,8 +17,8 @@ func BenchmarkHealthOnA40msLink(b *testing.B) {
 	host := testbed.Systemd(b).As("root")
 	host.StartDocker(b)
 	host.Root(b, "docker run -d --network none --stop-timeout 0 --name api "+testbed.DockerImage+" sleep 3600")
-	agent := testagent.Spawn(b, testagent.Build(b),
-		testbed.Registry(b, "servers: near: "+host.Entry("")+"\nservers: far: "+distant(b, host).Entry("")), b.TempDir())
+	agent := spawn(b, testagent.Build(b),
+		testbed.Registry(b, "servers: near: "+host.Entry("")+"\nservers: far: "+distant(b, host).Entry("")))
 	for _, c := range [][3]string{
 		{"ping", "ping"}, {"http", "http", site.URL}, {"unit", "unit", "ssh"}, {"container", "container", "api"}, {"summary"},
 	} {

@@ -113,6 +113,7 @@ func (g *gateway) serveMetadata(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	sdkauth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
-		Resource: g.url() + path, ResourceName: "postern", AuthorizationServers: []string{provider.Issuer}, BearerMethodsSupported: []string{"header"},
+		Resource: g.url() + path, ResourceName: "postern", AuthorizationServers: []string{provider.Issuer},
+		ScopesSupported: provider.AccessScopes, BearerMethodsSupported: []string{"header"},
 	}).ServeHTTP(w, r)
 }

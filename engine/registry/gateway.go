@@ -35,6 +35,7 @@ type OIDC struct {
 	ClientSecret *Secret  `json:"clientSecret"`
 	Scopes       []string `json:"scopes"`
 	GroupsClaim  string   `json:"groupsClaim"`
+	AccessScopes []string `json:"accessScopes"` // that MCP clients are told to ask for
 }
 
 // Token is a static token, for a program that cannot sign in.

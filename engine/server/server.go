@@ -24,9 +24,14 @@ const maxCalls = 256
 
 // New returns an MCP server for the given tools. A gateway gives no engine, since each of its requests brings an Exchange.
 func New(e *engine.Engine, offered []tools.Tool, log *slog.Logger) *mcp.Server {
+	offers := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
+	if e == nil {
+		// The SDK answers prompts/list, with none, whatever we declare. MCP's conformance suite for HTTP wants the two to agree.
+		offers.Prompts = &mcp.PromptCapabilities{}
+	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "postern", Version: version.String()}, &mcp.ServerOptions{
 		Instructions: tools.Instructions,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		Capabilities: offers,
 	})
 	server.AddReceivingMiddleware(listGranted, recordUnknown)
 	calls, open := &Slots{}, &rounds{waiting: map[string]waiter{}}

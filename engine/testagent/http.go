@@ -37,6 +37,7 @@ func (g *Gateway) connect(token, revision string, offers Args) *Agent {
 	}}
 	c.ctx, c.cut = context.WithCancel(context.Background())
 	a := connect(g.t, g.StateDir, c, messages, func() error { return nil })
+	a.PID = g.PID
 	if a.carrier = c; revision == LegacySSE {
 		if err := c.openStream(g.URL); err != nil {
 			g.t.Fatal(err)
