@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"sync"
 	"syscall"
 
@@ -67,6 +68,10 @@ func serveHTTP(ctx context.Context, e *engine.Engine, options gateway.Options, t
 	if err != nil {
 		return err
 	}
+	// The MCP SDK makes half a megabyte of garbage for each request, so a heap as small as ours would be collected every
+	// few calls. These pages are never touched.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
 	return listener.Serve(ctx, e)
 }
 

@@ -103,7 +103,6 @@ func (g *gateway) callsInProgress() int {
 	return g.callers.sum(func(c *caller) int { return c.calls.Taken() })
 }
 
-// visitorOf counts an IPv6 network as one address, since one machine has all of it.
 func (g *gateway) visitorOf(r *http.Request) *visitor {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	address := peer.Addr()
@@ -113,10 +112,7 @@ func (g *gateway) visitorOf(r *http.Request) *visitor {
 			address = client
 		}
 	}
-	if address = address.Unmap(); address.Is6() {
-		address = netip.PrefixFrom(address, 64).Masked().Addr()
-	}
-	return g.visitors.get(address.String())
+	return g.visitors.get(machineOf(address).String())
 }
 
 // public limits the requests for what is served without a token.

@@ -2,6 +2,7 @@ package gateway_test
 
 import (
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -59,6 +60,23 @@ func TestStrangersAreSlowedAndCallersAreNot(t *testing.T) {
 	}
 	expect(t, s.post(bearer(testagent.Token)), "exit=0")
 	expect(t, s.get("/healthz"), "status 200")
+}
+
+func TestOneAddressCannotHoldEveryConnection(t *testing.T) {
+	s := newSite(t, open, "")
+	agent := s.Connect(testagent.Token, testagent.OldRevision)
+	var last net.Conn
+	for range 513 {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+		must(t, err)
+		defer conn.Close()
+		last = conn
+	}
+	_, _ = io.WriteString(last, "GET /healthz HTTP/1.0\r\n\r\n") // it may be closed already
+	if answer, _ := io.ReadAll(last); len(answer) > 0 {
+		t.Errorf("the last connection was served: %s", answer)
+	}
+	expect(t, agent.Call("servers", args{}).Text, "box")
 }
 
 func TestAHundredClientsShareAToken(t *testing.T) {

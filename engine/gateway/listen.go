@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"strconv"
 	"time"
 
@@ -21,11 +22,8 @@ import (
 const (
 	headerTimeout  = 10 * time.Second
 	requestTimeout = time.Minute // for reading all of one
-	writeTimeout   = 30 * time.Second
 	idleTimeout    = 2 * time.Minute
 	largestHeader  = 64 << 10
-	// mostConnections leaves file descriptors for the servers.
-	mostConnections = 8192
 	// drainMargin is what shutdown waits for a call, beyond limits.callSeconds.
 	drainMargin = 5 * time.Second
 )
@@ -110,10 +108,12 @@ func (l *Listener) Serve(ctx context.Context, e *engine.Engine) (err error) {
 		return err
 	}
 	defer g.announceRequests()()
+	unused := &silent{limited: !g.proxied, byAddress: map[netip.Addr]map[net.Conn]bool{}}
 	server := &http.Server{
-		Handler: g.routes(), ErrorLog: slog.NewLogLogger(g.log.Handler(), slog.LevelDebug),
+		Handler: g.routes(), ConnState: unused.follow, ErrorLog: slog.NewLogLogger(g.log.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: largestHeader,
 	}
+	server.RegisterOnShutdown(unused.close)
 	socket := netutil.LimitListener(impatientListener{l.socket}, mostConnections)
 	if l.tls != nil {
 		socket = tls.NewListener(socket, l.tls)
@@ -134,22 +134,4 @@ func (l *Listener) Serve(ctx context.Context, e *engine.Engine) (err error) {
 		_ = server.Close()
 	}
 	return err
-}
-
-// impatientListener gives up on a client that stops reading. The server's WriteTimeout would bound a whole stream.
-type impatientListener struct{ net.Listener }
-
-func (l impatientListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	if err != nil {
-		return nil, err
-	}
-	return impatientConn{conn}, nil
-}
-
-type impatientConn struct{ net.Conn }
-
-func (c impatientConn) Write(p []byte) (int, error) {
-	_ = c.SetWriteDeadline(time.Now().Add(writeTimeout)) // if that fails, so does the write
-	return c.Conn.Write(p)
 }

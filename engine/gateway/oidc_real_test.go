@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
+	"postern/engine"
 	"postern/engine/testagent"
 	"postern/engine/testbed"
 )
@@ -116,6 +118,24 @@ func TestRealProviderDownAtStartAndKeyRotation(t *testing.T) {
 		t.Errorf("50 bad tokens caused %d fetches of the keys", fetches)
 	}
 	s.ran(3)
+}
+
+// A stock sshd drops connections once ten logins are pending, whoever makes them.
+func TestRealManyUsersLogInAtOnce(t *testing.T) {
+	t.Parallel()
+	provider := testbed.OIDC(t)
+	registry := testbed.Registry(t, "limits: connectSeconds: 40\nservers: box: "+testbed.OpenSSH(t, "MaxStartups 10").Entry("")+"\n"+
+		provider.Registry("https://ops.example.test")+operators)
+	g := testagent.StartGateway(t, engine.Options{Registry: registry, StateDir: t.TempDir()})
+	var agents []*testagent.Agent
+	for i := range 40 {
+		agents = append(agents, g.Connect(provider.Token(t, testbed.Grant{User: fmt.Sprint("user-", i), Groups: []string{"ops"}}), testagent.NewRevision))
+	}
+	var users sync.WaitGroup
+	for _, agent := range agents {
+		users.Go(func() { expect(t, agent.Call("inspect", args{"command": "true"}).Text, "exit=0") })
+	}
+	users.Wait()
 }
 
 // The client is told only the gateway's URL, and finds its way from the first 401.

@@ -39,7 +39,7 @@ func (g *Guard) original(ctx context.Context, own audit.Claim) (*audit.Claim, er
 			return nil, err
 		}
 		if i := slices.IndexFunc(claims, func(c audit.Claim) bool { return c.ID == own.ID }); i >= 0 {
-			_, err := g.store.PassClaim(own.ID, "", own.Listener)
+			_, err := g.store.PassClaim(own.ID, claims[i].Listener, own.Listener)
 			return &claims[i], err
 		}
 		if pulses == nil {
