@@ -4,17 +4,17 @@ package main
 
 import (
 	"fmt"
-	"log/slog"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
 	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
-	"postern/engine"
 	"postern/engine/audit"
-	"postern/engine/identity"
 	"postern/engine/result"
 	"postern/engine/testagent"
 	"postern/engine/testbed"
@@ -37,7 +37,8 @@ func startReplicas(t *testing.T, program string) *replicas {
 	r.registry = testbed.Registry(t, fmt.Sprintf(`limits: callSeconds: 4
 		servers: box: %s
 		roles: agents: {users: ["token"], tools: ["*"], servers: ["*"], effect: "destructive"}
-		roles: approvers: {groups: ["ops"], servers: ["*"], approve: true}`, r.database.Entry(`policy: "full", tier: "dev", askBefore: "destructive"`)))
+		gateway: tokens: ann: {token: command: ["echo", %q], groups: ["ops"], person: true}
+		roles: approvers: {groups: ["ops"], servers: ["*"], approve: true}`, r.database.Entry(`policy: "full", tier: "dev", askBefore: "destructive"`), approverToken))
 	for i := range r.gateways {
 		r.gateways[i] = testagent.SpawnGateway(t, program, r.registry, t.TempDir(), "--store", r.url)
 	}
@@ -65,12 +66,26 @@ func (r *replicas) postern(args ...string) string {
 	return string(output)
 }
 
+const approverToken = "token-of-the-person-who-approves"
+
+// approve uses the page of the first replica.
 func (r *replicas) approve(id string) {
-	e := engine.New(engine.Options{Registry: r.registry, StateDir: r.TempDir(), Store: r.url, Log: slog.Default()})
-	defer e.Close()
-	h, err := e.For(identity.User{Subject: "ann", Groups: []string{"ops"}, SignedIn: time.Now()})
+	r.Helper()
+	jar, err := cookiejar.New(nil)
 	must(r.T, err)
-	must(r.T, h.Answer(r.Context(), id, true))
+	browser := &http.Client{Jar: jar}
+	post := func(path string, form url.Values) string {
+		response, err := browser.PostForm(r.gateways[0].URL+path, form)
+		must(r.T, err)
+		defer response.Body.Close()
+		page, err := io.ReadAll(response.Body)
+		if must(r.T, err); response.StatusCode != http.StatusOK {
+			r.Fatalf("%s: %s\n%s", path, response.Status, page)
+		}
+		return string(page)
+	}
+	csrf := regexp.MustCompile(`name="csrf" value="([^"]*)"`).FindStringSubmatch(post("/sign-in", url.Values{"token": {approverToken}}))
+	post("/approvals/"+id, url.Values{"answer": {"approve"}, "csrf": csrf[1:]})
 }
 
 func TestRealReplicas(t *testing.T) {
@@ -123,6 +138,8 @@ func useAnApprovalOnce(r *replicas) {
 		r.Errorf("the host has %q", runs)
 	}
 
+	forgetful, _ := testagent.Command(r.program, r.registry, r.gateways[0].StateDir, "lock").CombinedOutput()
+	testagent.Expect(r, string(forgetful), "would not see this; set POSTERN_STORE")
 	r.postern("lock", "--reason", "freeze")
 	for _, agent := range agents[:2] {
 		testagent.Expect(r, agent.Call("exec", testagent.Args{"command": "touch x"}).Text, "status=denied", "freeze")
@@ -186,7 +203,8 @@ func killAmidTraffic(r *replicas) (answered []string) {
 	var over atomic.Bool
 	var callers sync.WaitGroup
 	for caller := range 8 {
-		replica, agent := caller%2, r.connect(caller%2)
+		replica := caller % 2
+		agent := r.gateways[replica].Connect(testagent.Token, []string{testagent.OldRevision, testagent.NewRevision}[caller/4])
 		callers.Go(func() {
 			for n := 0; !over.Load(); n++ {
 				name := fmt.Sprintf("c%d-%d", caller, n)

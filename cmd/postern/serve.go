@@ -39,6 +39,9 @@ func serveCommand(g *globals) *cobra.Command {
 				return err
 			}
 			if cmd.Flags().Changed("http") {
+				if err := g.markGatewayStore(); err != nil {
+					return err
+				}
 				return serveHTTP(cmd.Context(), e, overHTTP, tokenFile)
 			}
 			if overHTTP != (gateway.Options{}) || tokenFile != "" {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -22,6 +23,22 @@ import (
 
 func storeURL(flag string) string { return cmp.Or(flag, os.Getenv("POSTERN_STORE")) }
 
+// sharedMarker is in the state folder of a gateway whose store is elsewhere. Without it, an operator who forgot the
+// URL would be told that a lock is in force which that gateway never reads.
+const sharedMarker = "store-is-shared"
+
+// markGatewayStore notes which kind of store the gateway that is starting has.
+func (g *globals) markGatewayStore() error {
+	dir, err := registry.StateDir()
+	if err != nil {
+		return err
+	}
+	if storeURL(g.store) == "" {
+		return os.RemoveAll(filepath.Join(dir, sharedMarker))
+	}
+	return os.WriteFile(filepath.Join(dir, sharedMarker), nil, 0o600)
+}
+
 // withStore makes a command's body of one that needs the store.
 func withStore(run func(cmd *cobra.Command, args []string, store *audit.Store) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -29,7 +46,13 @@ func withStore(run func(cmd *cobra.Command, args []string, store *audit.Store) e
 		if err != nil {
 			return err
 		}
-		store, err := audit.Open(dir, storeURL(cmd.Flag("store").Value.String()))
+		url := storeURL(cmd.Flag("store").Value.String())
+		marker := filepath.Join(dir, sharedMarker)
+		if _, err := os.Stat(marker); err == nil && url == "" {
+			return fmt.Errorf("the gateway that uses this state folder keeps its store in PostgreSQL, and would not see this; "+
+				"set POSTERN_STORE as it is for the gateway, or if that is gone, remove %s", marker)
+		}
+		store, err := audit.Open(dir, url)
 		if err != nil {
 			return err
 		}

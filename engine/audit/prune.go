@@ -28,10 +28,8 @@ func (s *Store) Prune(now time.Time, keep Retention) error {
 	if err := s.remove(deleteExpired, now.UnixMicro()); err != nil {
 		return err
 	}
-	for _, table := range []string{"claims", "jobs"} {
-		if _, err := s.db.Exec(`DELETE FROM `+table+` WHERE expires <= $1`, now.UnixMicro()); err != nil {
-			return s.explain(err)
-		}
+	if err := errors.Join(s.expire("claims", now), s.expire("jobs", now)); err != nil {
+		return s.explain(err)
 	}
 	var over bool
 	err := s.db.QueryRow(`SELECT time < $1 OR (SELECT total FROM records ORDER BY seq DESC LIMIT 1) - total + OCTET_LENGTH(body) > $2
@@ -49,6 +47,15 @@ func (s *Store) Prune(now time.Time, keep Retention) error {
 		}
 	}
 	return nil
+}
+
+// expire removes a table's expired rows a few at a time, since a busy gateway leaves very many.
+func (s *Store) expire(table string, now time.Time) (err error) {
+	for more := true; more; {
+		more, err = affected(s.db.Exec(`DELETE FROM `+table+` WHERE expires <= $1 AND id IN (SELECT id FROM `+table+` WHERE expires <= $1 LIMIT $2)`,
+			now.UnixMicro(), pruneRows))
+	}
+	return err
 }
 
 func (s *Store) pruningIsDue(now time.Time, keep Retention) bool {

@@ -62,11 +62,7 @@ var migrations = []string{
 		expires INTEGER NOT NULL,
 		body    BLOB    NOT NULL
 	) STRICT;
-	CREATE INDEX notes_by_expiry ON notes (expires);
-	CREATE TABLE secrets (
-		name  TEXT PRIMARY KEY,
-		value BLOB NOT NULL
-	) STRICT`,
+	CREATE INDEX notes_by_expiry ON notes (expires)`,
 }
 
 // migrate applies the steps that the store lacks, all or none.

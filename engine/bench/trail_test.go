@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -57,10 +58,11 @@ func fillTrail(b *testing.B, store *audit.Store) {
 	const writers = 200
 	var writing errgroup.Group
 	now := time.Now()
-	for writer := range writers {
+	var calls atomic.Int64
+	for range writers {
 		writing.Go(func() (err error) {
-			for n := writer; n < trailCalls && err == nil; n += writers {
-				decision, outcome := aCall(n, now)
+			for n := calls.Add(1); n <= trailCalls && err == nil; n = calls.Add(1) {
+				decision, outcome := aCall(int(n), now)
 				if err = store.Append(decision, false); err == nil {
 					err = store.Append(outcome, false)
 				}
@@ -99,7 +101,7 @@ func aMillionRecords(b *testing.B, url string) {
 		{"audit head", "1000000:"},
 		{"audit", "1000000  "},
 		{"audit --server web-7 --effect change", "allow change on web-7"},
-		{"audit --since 1h", "1000000  "},
+		{"audit --since 1d", "build-500000"},
 		{"audit --verdict deny", "no records match"},
 		{"audit --call " + old.Call[:8], old.Summary},
 		{"audit --grep BUILD-12340", "build-12340"},
@@ -114,9 +116,10 @@ func aMillionRecords(b *testing.B, url string) {
 		var err error
 		took := timed(func() { err = cmd.Run() })
 		if err != nil || !strings.Contains(string(output.text), c.want) {
-			b.Fatalf("%s: %v\n%s", c.words, err, output.text)
+			b.Fatalf("%s: %v\n%.1000s", c.words, err, output.text)
 		}
 		cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		// This errs upwards, since a child starts with the peak of its parent.
 		memory := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 		show("postern "+c.words, ms(took), fmt.Sprintf("ms, %.0f of CPU, %.0f MB", ms(cpu), memory))
 		peak = max(peak, memory)
