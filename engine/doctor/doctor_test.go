@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"postern/engine/ca"
 	"postern/engine/gate"
 	"postern/engine/link"
 	"postern/engine/registry"
@@ -18,6 +19,11 @@ import (
 // check returns the report on each server of a registry, by name.
 func check(t *testing.T, format string, args ...any) map[string]Report {
 	t.Helper()
+	return checkWith(t, link.Options{}, format, args...)
+}
+
+func checkWith(t *testing.T, options link.Options, format string, args ...any) map[string]Report {
+	t.Helper()
 	reg, err := registry.Load(testbed.Registry(t, fmt.Sprintf(format, args...)))
 	if err != nil {
 		t.Fatal(err)
@@ -26,7 +32,7 @@ func check(t *testing.T, format string, args ...any) map[string]Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reports, err := Check(t.Context(), reg, g, reg.Sorted(), link.Options{})
+	reports, err := Check(t.Context(), reg, g, reg.Sorted(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,4 +86,21 @@ func TestEachFailureIsPlacedAndHasAFix(t *testing.T) {
 	want(t, reports["stranger"], "ok ok ok failed skipped skipped skipped skipped", "offered "+other.KeyFile, "authorized_keys")
 	want(t, reports["broken"], "ok ok ok ok failed skipped skipped skipped", "login profile")
 	want(t, reports["router"], "ok ok ok ok skipped skipped skipped note", `unconfined, as the server has shell: "none"`, "direct", ssh.FingerprintSHA256(h.HostKey), "1 of 1 servers ready")
+}
+
+func TestTrustInTheCA(t *testing.T) {
+	path := filepath.Join(t.TempDir(), ca.FileName)
+	authority, err := ca.Create(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	trusting, stranger := testbed.Sim(t), testbed.Sim(t)
+	trusting.Sim.TrustOnly(authority)
+	reports := checkWith(t, link.Options{Caller: "postern/doctor"}, `gateway: ca: key: %q, servers: {trusting: %s, stranger: %s}`,
+		path, trusting.Entry(`shell: "none"`), stranger.Entry(`shell: "none"`))
+	want(t, reports["trusting"], "ok ok ok ok skipped skipped skipped note", "a certificate for postern/doctor from the CA "+ssh.FingerprintSHA256(authority))
+	want(t, reports["stranger"], "ok ok ok failed skipped skipped skipped skipped", "`postern ca` prints the lines")
+	if callers := trusting.Sim.Callers(); len(callers) != 1 || callers[0] != "postern/doctor" {
+		t.Errorf("the host saw %q", callers)
+	}
 }

@@ -48,10 +48,14 @@ func (d *Draft) Offer(server string) (Link, error) {
 	if len(entries) != 1 {
 		return Link{}, errors.New("nothing was copied")
 	}
+	top, err := entries[0].Info()
+	if err != nil {
+		return Link{}, diskFault(err)
+	}
 	id := newID()
-	l, err := d.publish(id, label{Name: entries[0].Name(), Server: server})
+	l, err := d.publish(id, label{Name: top.Name(), Server: server})
 	link := d.box.link(id, l)
-	link.Tree = entries[0].IsDir()
+	link.Tree, link.Private = top.IsDir(), top.Mode()&0o004 == 0
 	return link, err
 }
 

@@ -217,7 +217,7 @@ func TestADumpComesByLink(t *testing.T) {
 	}
 	w := newTeam(t, dev, `databases: shop: {server: "web-1", engine: "sqlite", path: "~/shop.db"}`)
 	w.sh(w.homes[0], `sqlite3 shop.db "create table t(a); insert into t values('kept')"`)
-	w.sh(w.machine, curlLines(w.call("db", args{"action": "dump", "local": "dumps/"}, "dumped shop"))[0]+"\nzcat dumps/shop-*.sql.gz | grep kept")
+	w.sh(w.machine, curlLines(w.call("db", args{"action": "dump", "local": "dumps/"}, "dumped shop"))[0]+"\nzcat dumps/shop-*.sql.gz | grep kept; stat -c %a dumps/* | grep -x 600")
 }
 
 func TestToolsTellOfLinksWithinTheBudget(t *testing.T) {

@@ -26,6 +26,7 @@ type Link struct {
 	Reference string // of an upload
 	Name      string
 	Tree      bool // a download that comes as a tar
+	Private   bool // a downloaded file that not everybody may read
 	Expires   time.Time
 }
 
@@ -38,7 +39,11 @@ func (l Link) Fetch(to string) string {
 	if l.Tree {
 		return fmt.Sprintf("mkdir -p %s && curl -gfsS %s %s | tar -xf - --strip-components=1 -C %[1]s", pathWord(to), signIn, shell.Quote(l.URL))
 	}
-	return fmt.Sprintf("curl -gfsS %s --create-dirs -o %s %s", signIn, pathWord(to), shell.Quote(l.URL))
+	curl := fmt.Sprintf("curl -gfsS %s --create-dirs -o %s %s", signIn, pathWord(to), shell.Quote(l.URL))
+	if l.Private {
+		return "(umask 077 && " + curl + ")"
+	}
+	return curl
 }
 
 // SendFile is the shell command that uploads a file on the caller's machine.

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"postern/engine/identity"
+	"postern/engine/redact"
 	"postern/engine/registry"
 )
 
@@ -286,6 +287,21 @@ func TestATarStaysInItsParcel(t *testing.T) {
 		w.check(err)
 		if info, err := place.Stat(); err != nil || info.Mode() != want || !info.IsDir() && info.Size() != 3 {
 			t.Errorf("%s: %v, %v", name, info, err)
+		}
+	}
+}
+
+func TestNoLineLooksLikeASecret(t *testing.T) {
+	w := newWorld(t)
+	for _, name := range []string{"app", "token", "api_key", "secrets/password", "auth.key", "a secret"} {
+		for _, tree := range []bool{false, true} {
+			link := w.box("ana").link("qi2kx6p3jgjmeka4evnnagia32", label{})
+			link.Tree = tree
+			for _, line := range []string{link.Fetch(name), link.SendFile(name), link.SendTree(name), link.Reference} {
+				if masked := redact.String(line); masked != line {
+					t.Errorf("%s is shown as %s", line, masked)
+				}
+			}
 		}
 	}
 }
