@@ -5,12 +5,12 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
+
+	"postern/engine/draft"
 )
 
 // FileName is the usual name of the CA's key. The policy and localfs both know it for key material.
@@ -33,28 +33,13 @@ func Create(path string) (ssh.PublicKey, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := draft.Create(path, pem.EncodeToMemory(block), 0o600); err != nil {
 		return nil, err
 	}
-	if err := writeNew(path, pem.EncodeToMemory(block), 0o600); err != nil {
-		return nil, err
-	}
-	if err := writeNew(path+".pub", []byte(line(key)+"\n"), 0o644); err != nil {
+	if err := draft.Create(path+".pub", []byte(line(key)+"\n"), 0o644); err != nil {
 		return nil, errors.Join(err, os.Remove(path))
 	}
 	return key, nil
-}
-
-func writeNew(path string, data []byte, mode fs.FileMode) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
 }
 
 func line(key ssh.PublicKey) string {
