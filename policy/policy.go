@@ -3,7 +3,8 @@ package policy
 
 import "embed"
 
-// Files holds the rules, as *.rego, and the catalogue, as catalogue/*.yaml.
+// Files holds the rules, as *.rego, those for a gateway's callers, as gateway/*.rego,
+// and the catalogue, as catalogue/*.yaml.
 //
-//go:embed *.rego catalogue/*.yaml
+//go:embed *.rego gateway/*.rego catalogue/*.yaml
 var Files embed.FS

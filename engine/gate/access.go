@@ -15,13 +15,18 @@ import (
 	"postern/engine/registry"
 )
 
+// mostUsersKept is well above the number of people who use one gateway at a time.
+const mostUsersKept = 8192
+
 // Access is what a gateway's caller has by their roles.
 type Access struct {
 	Grants
 	Registry *registry.Registry // only the servers, networks and databases that they may know of
 
+	rules     *gatewayRules
 	roles     []*registry.Role
-	unlimited bool // there are no roles, and this is the one token
+	unlimited bool             // there are no roles, and this is the one token
+	answers   memo[objections] // of these roles, by roleQuestion
 }
 
 // Grants is what a caller may do somewhere. It decides what is offered; each action is still judged on its own servers.
@@ -42,12 +47,16 @@ func (g *Gate) Access(ctx context.Context, user *identity.User) (*Access, error)
 	if access, known := g.holders.get(question[:]); known {
 		return access, nil
 	}
+	rules, err := compileGateway()
+	if err != nil {
+		return nil, policyFault(err)
+	}
 	s := newSession(ctx)
 	defer s.close()
 	// The sign-in is left out, so that the answer cannot depend on what the key lacks.
 	holder := identity.User{Subject: user.Subject, Email: user.Email, Groups: user.Groups, Static: user.Unattended()}
 	names := slices.Sorted(maps.Keys(g.registry.Roles))
-	answer, err := s.ask(g.rules.access, object(userField(&holder), list("roles", names, func(name string) *ast.Term {
+	answer, err := s.ask(rules.access, object(userField(&holder), list("roles", names, func(name string) *ast.Term {
 		role := g.registry.Roles[name]
 		return roleTerm(role, texts("users", role.Users), texts("groups", role.Groups))
 	})))
@@ -60,6 +69,7 @@ func (g *Gate) Access(ctx context.Context, user *identity.User) (*Access, error)
 		if access, err = g.readAccess(answer); err != nil {
 			return nil, err
 		}
+		access.rules = rules
 		g.accesses.keep(shared[:], access)
 	}
 	g.holders.keep(question[:], access)
@@ -127,14 +137,16 @@ func textSet(of *ast.Term, name string) (items []string, _ bool) {
 	return items, true
 }
 
-// rolesField gives the held roles that pass a test.
-func (a *Access) rolesField(keep func(*registry.Role) bool) field {
-	kept := slices.DeleteFunc(slices.Clone(a.roles), func(role *registry.Role) bool { return !keep(role) })
-	return list("roles", kept, func(role *registry.Role) *ast.Term { return roleTerm(role) })
+func (a *Access) rolesThat(hold func(*registry.Role) bool) []*registry.Role {
+	return slices.DeleteFunc(slices.Clone(a.roles), func(role *registry.Role) bool { return !hold(role) })
 }
 
-func (a *Access) rolesOn(server *registry.Server) field {
-	return a.rolesField(func(role *registry.Role) bool { return role.Covers(server) })
+func (a *Access) rolesOn(server *registry.Server) []*registry.Role {
+	return a.rolesThat(func(role *registry.Role) bool { return role.Covers(server) })
+}
+
+func rolesField(roles []*registry.Role) field {
+	return list("roles", roles, func(role *registry.Role) *ast.Term { return roleTerm(role) })
 }
 
 func roleTerm(role *registry.Role, more ...field) *ast.Term {

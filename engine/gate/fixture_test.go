@@ -24,7 +24,8 @@ func TestRegoFixtures(t *testing.T) {
 	t.Parallel()
 	g := load(t, fleet)
 	tests, err := filepath.Glob("../../*/*_test.rego")
-	if err != nil || len(tests) == 0 {
+	nested, _ := filepath.Glob("../../policy/gateway/*_test.rego")
+	if tests = append(tests, nested...); err != nil || len(tests) == 0 {
 		t.Fatal(tests, err)
 	}
 	lines := map[string][]string{}

@@ -129,11 +129,11 @@ func revision(reg *registry.Registry, folders *policyFolders) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	programs, err := embedded(policy.Files, "catalogue/*")
+	nested, err := embedded(policy.Files, "*/*") // the catalogue and the gateway's rules
 	if err != nil {
 		return "", err
 	}
-	for _, sources := range [][]source{rules, programs, folders.rego, folders.catalogue} {
+	for _, sources := range [][]source{rules, nested, folders.rego, folders.catalogue} {
 		for _, file := range sources {
 			fmt.Fprintln(hash, len(file.text))
 			hash.Write(file.text)

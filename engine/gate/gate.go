@@ -41,6 +41,7 @@ func Load(reg *registry.Registry) (*Gate, error) {
 		return nil, err
 	}
 	g := &Gate{registry: reg, files: folders.watched, caseFiles: folders.cases}
+	g.holders.room = mostUsersKept
 
 	var faults [5]error
 	var group sync.WaitGroup

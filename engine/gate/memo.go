@@ -1,12 +1,16 @@
 package gate
 
-import "sync"
+import (
+	"cmp"
+	"sync"
+)
 
 // memo keeps Rego's answers to a question that has a small input. The rules are deterministic, so an answer holds for
 // as long as the gate does.
 type memo[Answer any] struct {
 	mu      sync.Mutex
 	answers map[string]Answer
+	room    int // for answers, if not maxMemoAnswers
 }
 
 const (
@@ -27,7 +31,7 @@ func (m *memo[Answer]) keep(input []byte, answer Answer) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.answers == nil || len(m.answers) == maxMemoAnswers {
+	if m.answers == nil || len(m.answers) == cmp.Or(m.room, maxMemoAnswers) {
 		m.answers = map[string]Answer{}
 	}
 	m.answers[string(input)] = answer

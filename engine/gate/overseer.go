@@ -32,14 +32,14 @@ func (g *Gate) JudgeAct(ctx context.Context, user *identity.User, act Act, now t
 		return err
 	}
 	servers := list("servers", act.Servers, func(server *registry.Server) *ast.Term {
-		return object(text("tier", server.Tier), access.rolesOn(server))
+		return object(text("tier", server.Tier), rolesField(access.rolesOn(server)))
 	})
 	if len(act.Servers) == 0 {
-		servers = has("servers", ast.ArrayTerm(object(text("tier", "prod"), access.rolesField((*registry.Role).CoversAll))))
+		servers = has("servers", ast.ArrayTerm(object(text("tier", "prod"), rolesField(access.rolesThat((*registry.Role).CoversAll)))))
 	}
 	s := newSession(ctx)
 	defer s.close()
-	return refusal(s.objections(g.rules.oversight, object(append(g.signInFields(user, now),
+	return refusal(s.objections(access.rules.oversight, object(append(g.signInFields(user, now),
 		text("action", act.Action), servers, text("requester", act.Requester), flag("unlimited", access.unlimited),
 		flag("second_person", g.registry.Gateway.SecondPerson), texts("approve_at_terminal", g.registry.ApproveAtTerminal),
 	)...)))

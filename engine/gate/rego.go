@@ -31,8 +31,10 @@ type query struct {
 // builtinRules are the entry points of the embedded Rego.
 type builtinRules struct {
 	effects, byCommand, host, address, lock, ruling, route, hints, confinement *query
-	access, roles, jobFiles, signIn, oversight                                 *query
 }
+
+// gatewayRules are those that only a gateway's callers meet.
+type gatewayRules struct{ access, roles, jobFiles, signIn, oversight *query }
 
 const answerVariable = "answer"
 
@@ -50,36 +52,56 @@ var compileBuiltin = sync.OnceValues(func() (*builtinRules, error) {
 })
 
 func compileRules(sources []source) (*builtinRules, error) {
-	modules, err := parseModules(sources)
+	rules := &builtinRules{}
+	return rules, compileQueries(sources, map[string]**query{
+		"data.postern.effects.summary":    &rules.effects,
+		"data.postern.effects.by_command": &rules.byCommand,
+		"data.postern.host.objections":    &rules.host,
+		"data.postern.address.objections": &rules.address,
+		"data.postern.lock.objections":    &rules.lock,
+		"data.postern.ruling.route":       &rules.route,
+		"data.postern.ruling.outcome":     &rules.ruling,
+		"data.postern.confinement.plan":   &rules.confinement,
+		"data.postern.hints.matches":      &rules.hints,
+	})
+}
+
+// compileGateway waits for the first gateway caller, so that a local process starts no later for these rules.
+var compileGateway = sync.OnceValues(func() (*gatewayRules, error) {
+	own, err := embedded(policy.Files, "gateway/*.rego")
 	if err != nil {
 		return nil, err
 	}
-	compiler := newCompiler()
-	if compiler.Compile(modules); compiler.Failed() {
-		return nil, compiler.Errors
+	shared, err := embedded(policy.Files, "paths.rego")
+	if err != nil {
+		return nil, err
 	}
-	rules := &builtinRules{}
-	for text, target := range map[string]**query{
-		"data.postern.effects.summary":      &rules.effects,
-		"data.postern.effects.by_command":   &rules.byCommand,
-		"data.postern.host.objections":      &rules.host,
-		"data.postern.address.objections":   &rules.address,
-		"data.postern.lock.objections":      &rules.lock,
-		"data.postern.ruling.route":         &rules.route,
-		"data.postern.ruling.outcome":       &rules.ruling,
-		"data.postern.confinement.plan":     &rules.confinement,
-		"data.postern.hints.matches":        &rules.hints,
+	rules := &gatewayRules{}
+	return rules, compileQueries(append(own, shared...), map[string]**query{
 		"data.postern.roles.access":         &rules.access,
 		"data.postern.roles.objections":     &rules.roles,
 		"data.postern.jobfiles.objections":  &rules.jobFiles,
 		"data.postern.signin.objections":    &rules.signIn,
 		"data.postern.oversight.objections": &rules.oversight,
-	} {
+	})
+})
+
+// compileQueries sets each target to the query with that text.
+func compileQueries(sources []source, targets map[string]**query) error {
+	modules, err := parseModules(sources)
+	if err != nil {
+		return err
+	}
+	compiler := newCompiler()
+	if compiler.Compile(modules); compiler.Failed() {
+		return compiler.Errors
+	}
+	for text, target := range targets {
 		if *target, err = prepare(compiler, text); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return rules, nil
+	return nil
 }
 
 // capabilities leaves out every builtin that could reach the network or answer differently the next time.

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -37,23 +38,44 @@ func (h *hearing) callerObjections(p party, u use) (objections, error) {
 	return roles.plus(files), err
 }
 
-func (h *hearing) roleObjections(p party, u use) (objections, error) {
-	answer, err := h.recall(h.gate.rules.roles, object(
-		flag("step", h.call.Step), text("tool", u.tool), text("effect", p.reading.effect), h.access.rolesOn(p.server),
-	))
-	if err != nil {
-		return objections{}, err
-	}
-	return readObjections(answer, "")
+// roleQuestion is all that Rego is told when it weighs a call against roles. The input is made from it alone, so an
+// answer cannot be kept under less than it depends on.
+type roleQuestion struct {
+	tool, effect string
+	step         bool
+	roles        []*registry.Role // the caller's that cover the server
 }
 
-// jobFileObjections is asked once for a reading, and not at all for one that names no file.
+func (q roleQuestion) key() []byte {
+	key := appendText(appendText(append(make([]byte, 0, 64), boolByte(q.step)), q.tool), q.effect)
+	for _, role := range q.roles {
+		key = appendText(key, role.Name)
+	}
+	return key
+}
+
+func (h *hearing) roleObjections(p party, u use) (objections, error) {
+	q := roleQuestion{u.tool, p.reading.effect, h.call.Step, h.access.rolesOn(p.server)}
+	key := q.key()
+	if raised, known := h.access.answers.get(key); known {
+		return raised, nil
+	}
+	raised, err := h.objections(h.access.rules.roles, object(text("tool", q.tool), text("effect", q.effect), flag("step", q.step), rolesField(q.roles)))
+	if err == nil {
+		h.access.answers.keep(key, raised)
+	}
+	return raised, err
+}
+
+// jobFileObjections is asked once for a reading. Most name only single files far from postern's, and are spared it.
 func (h *hearing) jobFileObjections(r *reading) (objections, error) {
 	if r.jobFiles == nil {
 		var raised objections
-		if slices.ContainsFunc(r.Actions, func(action shell.Action) bool { return action.Path != "" }) {
+		if slices.ContainsFunc(r.Actions, func(action shell.Action) bool {
+			return action.Recursive || strings.ContainsAny(action.Path, "*?[") || strings.Contains(action.Path, "postern")
+		}) {
 			var err error
-			if raised, err = h.objections(h.gate.rules.jobFiles, r.effectsInput); err != nil {
+			if raised, err = h.objections(h.access.rules.jobFiles, r.effectsInput); err != nil {
 				return objections{}, err
 			}
 		}
@@ -75,7 +97,7 @@ func (h *hearing) addStepUp(raised []objections) error {
 		}
 		q := question{p.server.Tier, p.reading.effect}
 		if _, known := answers[q]; !known {
-			answer, err := h.objections(h.gate.rules.signIn, object(append(h.gate.signInFields(h.call.User, h.call.Time),
+			answer, err := h.objections(h.access.rules.signIn, object(append(h.gate.signInFields(h.call.User, h.call.Time),
 				text("tier", q.tier), text("effect", q.effect), texts("typed", h.asMade().typed))...))
 			if err != nil {
 				return err

@@ -6,14 +6,14 @@ _now := 1800000000000000000
 
 _ago(seconds) := {"user": {"signed_in_ns": _now - (seconds * 1000000000)}}
 
-_refusals(fields) := messages if {
-	usual := {
-		"effect": "change", "tier": "prod", "typed": [], "now_ns": _now,
-		"user": {"static": false, "signed_in_ns": _now, "acr": "", "amr": []},
-		"wanted": {"seconds": 900, "acr": [], "amr": []},
-	}
+_usual := {
+	"effect": "change", "tier": "prod", "typed": [], "now_ns": _now,
+	"user": {"static": false, "signed_in_ns": _now, "acr": "", "amr": []},
+	"wanted": {"seconds": 900, "acr": [], "amr": []},
+}
 
-	given := object.union(usual, fields)
+_refusals(fields) := messages if {
+	given := object.union(_usual, fields)
 	raised := signin.deny with input as given
 	messages := concat(" ", {reason.message | some reason in raised})
 }

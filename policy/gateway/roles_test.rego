@@ -2,10 +2,11 @@ package postern.roles_test
 
 import data.postern.roles
 
-_role(name, fields) := object.union(
-	{"name": name, "users": [], "groups": [], "tools": [], "effect": "read", "approve": false, "audit": false, "lock": false},
+_role(name, fields) := object.union_n([
+	{"approve": false, "audit": false, "lock": false},
+	{"name": name, "users": [], "groups": [], "tools": [], "effect": "read"},
 	fields,
-)
+])
 
 _user(fields) := object.union({"subject": "u1", "name": "ann", "email": "", "groups": [], "static": false}, fields)
 
@@ -42,8 +43,9 @@ test_a_role_is_held_by_subject_address_or_group_and_never_by_name if {
 test_a_token_neither_approves_nor_unlocks_whatever_its_role if {
 	defined := [_role("all", {"groups": ["ops"], "approve": true, "lock": true})]
 	person := _access(_user({"groups": ["ops"]}), defined)
-	token := _access(_user({"subject": "token:ci", "static": true, "groups": ["ops"]}), defined)
 	[person.approve, person.lock, person.unlock] == [true, true, true]
+
+	token := _access(_user({"subject": "token:ci", "static": true, "groups": ["ops"]}), defined)
 	[token.approve, token.lock, token.unlock] == [false, true, false]
 }
 

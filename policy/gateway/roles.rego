@@ -53,7 +53,9 @@ _person_may(right) := _may(right) if not input.user.static
 objections := {"deny": set(), "ask": set()} if {
 	some role in _with_tool
 	_rank[input.effect] <= _rank[role.effect]
-} else := {"deny": {{"rule": "role", "message": $"{_shortfall}. The operator sets roles in the registry."}}, "ask": set()}
+} else := {"deny": {{"rule": "role", "message": $"{_shortfall}. {_remedy}"}}, "ask": set()}
+
+_remedy := "The operator sets roles in the registry."
 
 _rank := {"read": 0, "change": 1, "destructive": 2, "wipe": 3}
 

@@ -1,7 +1,8 @@
 # METADATA
 # description: |
 #   Who may answer a request for approval, and set or lift a lock, on a gateway's page. Each of input.servers has the
-#   user's roles that cover it. A lock on a user or on every server has one, of the prod tier, with the roles that cover all.
+#   user's roles that cover it. A lock on a user or on every server has one, of the prod tier,
+#   with the roles that cover all.
 package postern.oversight
 
 import data.postern.signin
@@ -19,7 +20,7 @@ deny contains {"rule": "role", "message": $"No role of yours may {_right} {_reac
 	not _granted
 }
 
-deny contains {"rule": "token", "message": $"A token cannot {input.action}, since an agent may hold it. {_instead}"} if {
+deny contains {"rule": "token", "message": $"A token cannot {input.action}, {_instead}"} if {
 	input.user.static
 	input.action != "lock"
 	not _withdraws
@@ -50,13 +51,12 @@ _right := {"approve": "approve", "refuse": "approve", "lock": "lock", "unlock": 
 
 _reach := {"approve": "on all of this request's servers", "lock": "all that this lock is about"}[_right]
 
-_instead := "Sign in as a person, or use postern at a terminal."
+_instead := "since an agent may hold it. Sign in as a person, or use postern at a terminal."
 
 _granted if {
 	input.servers != []
 	every server in input.servers {
-		some role in server.roles
-		role[_right] == true
+		true in {role[_right] | some role in server.roles}
 	}
 }
 

@@ -12,7 +12,6 @@ objections := {"deny": deny, "ask": set()}
 
 deny contains {"rule": "job-files", "message": message, "span": action.span, "command": action.command} if {
 	some action in input.shell.actions
-	_is_suspect(action)
 
 	# A name shows nothing of a job.
 	action.kind != "list"
@@ -22,8 +21,6 @@ deny contains {"rule": "job-files", "message": message, "span": action.span, "co
 		"Use job for your own, or name a narrower directory.",
 	])
 }
-
-_is_suspect(action) if true in [action.glob, action.recursive, contains(action.path, "postern")]
 
 _touches(action) if contains(action.path, ".postern/jobs")
 

@@ -1,5 +1,5 @@
 # METADATA
-# description: Whether a sign-in is recent and strong enough to change a server outside the dev tier, or to let that be done.
+# description: Whether a sign-in is recent and strong enough for a change outside the dev tier.
 package postern.signin
 
 # METADATA
