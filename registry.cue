@@ -63,4 +63,9 @@ schema.#Registry & {
 	databases: shop: {server: "dev-1", engine: "mariadb", envFile: "/srv/shop/.env"}
 	databases: metrics: {server: "db-1", engine: "postgres", database: "metrics", runAs: "postgres"}
 	databases: queue: {server: "dev-1", engine: "sqlite", path: "/srv/shop/queue.db"}
+
+	// Who may do what through `postern serve --http`, within each server's own policy.
+	roles: viewer: {groups: ["staff"], tools: ["inspect", "logs", "health"], servers: ["*"]}
+	roles: developer: {groups: ["dev"], tools: ["*"], servers: ["dev-*", "lab"], effect: "change"}
+	roles: lead: {users: ["ann@example.com"], servers: ["*"], approve: true, lock: true, audit: true}
 }

@@ -12,11 +12,9 @@ _usual := {
 	"wanted": {"seconds": 900, "acr": [], "amr": []},
 }
 
-_refusals(fields) := messages if {
-	given := object.union(_usual, fields)
-	raised := signin.deny with input as given
-	messages := concat(" ", {reason.message | some reason in raised})
-}
+_refusals(fields) := _messages(object.union(_usual, fields))
+
+_messages(given) := concat(" ", {reason.message | some reason in raised}) if raised := signin.deny with input as given
 
 test_a_change_needs_a_recent_sign_in if {
 	_refusals(_ago(900)) == ""
