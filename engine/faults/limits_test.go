@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"postern/engine/result"
 	"postern/engine/testagent"
@@ -105,6 +106,7 @@ func TestACallPastALimitIsRefused(t *testing.T) {
 		"unknown names":    {"exec", args{"command": "ls", x(1 << 20): 1}, "has no argument"},
 		"hosts":            {"inspect", args{"server": "*", "command": "ls"}, "maxHosts"},
 		"range":            {"inspect", args{"server": "w{1..99999999999}", "command": "ls"}, "too many names"},
+		"selector":         {"inspect", args{"server": x(256<<10 + 1), "command": "ls"}, "256 KiB"},
 		"globs":            {"inspect", args{"server": series("[b%d]*,", 1001), "command": "ls"}, "more than 1000 globs"},
 		"script":           {"exec", command("echo " + x(1<<20)), "over 1 MiB"},
 		"separators":       {"exec", command(strings.Repeat(":|", 150_001) + ":"), "150,000"},
@@ -165,6 +167,47 @@ func TestOnlyDataMayBeHuge(t *testing.T) {
 			}
 		}
 	}
+}
+
+// FILE is a sparse file of 1 GiB. Each of these is met only once a call needs it.
+func TestASettingPastALimitIsRefused(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ settings, want string }{
+		"secret file":    {`servers: box: sudoPassword: file: "FILE"`, "64 KiB"},
+		"secret command": {`servers: box: sudoPassword: command: ["cat", "FILE"]`, "64 KiB"},
+		"policy file":    {`policyDirs: ["DIR"]`, "4 MiB"},
+		"known hosts":    {`knownHosts: "FILE"`, "256 MiB"},
+		"key file":       {`servers: box: identityFile: "FILE"`, "1 MiB"},
+		"hops":           {`servers: box: jump: "` + strings.Repeat("127.0.0.1:PORT,", 10) + `127.0.0.1:PORT"`, "10 hops"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir, port := t.TempDir(), fmt.Sprint(testbed.Sim(t).Port)
+			huge, registry := filepath.Join(dir, "huge.rego"), filepath.Join(t.TempDir(), "registry.cue")
+			put(t, huge, "")
+			must(t, os.Truncate(huge, 1<<30))
+			put(t, registry, strings.NewReplacer("FILE", huge, "DIR", dir, "PORT", port).Replace(`sshConfig: "none"
+				servers: box: {host: "127.0.0.1", port: PORT, allowNonTailnet: true}
+				`+c.settings))
+			if output, err := capped(t, registry, "inspect", "box", "--sudo", "--", "id").CombinedOutput(); err == nil || !bytes.Contains(output, []byte(c.want)) {
+				t.Errorf("want a refusal with %q, got %v: %.500s", c.want, err, output)
+			}
+		})
+	}
+}
+
+func TestTooManyCallsAtOnceAreRefused(t *testing.T) {
+	t.Parallel()
+	host := testbed.Sim(t)
+	registry := testbed.Registry(t, "limits: connectSeconds: 600\nservers: box: "+host.Via(testbed.NewRelay(t, host.Port, time.Hour)).Entry(""))
+	agent := testagent.Spawn(t, program(t), registry, t.TempDir())
+	for range 256 {
+		agent.Begin("inspect", args{"command": "true"})
+	}
+	testagent.Eventually(t, "a call is refused", func() bool {
+		agent.Begin("inspect", args{"command": "true"}) // in case the last look took one's place
+		return strings.Contains(agent.Call("servers", nil).Text, "256 calls are already in progress")
+	})
 }
 
 // endless is input that never ends.

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -61,6 +62,9 @@ func secretFromFile(path string) (string, error) {
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSecretBytes))
+	if len(data) == maxSecretBytes && !bytes.Contains(data, []byte("\n")) {
+		return "", errLongSecret
+	}
 	return string(data), err
 }
 
@@ -90,18 +94,26 @@ func secretFromCommand(ctx context.Context, argv []string) (string, error) {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Stdout = &out
 	cmd.WaitDelay = time.Second // a manager may leave its daemon holding the pipe
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	switch err := cmd.Run(); {
+	case out.overflowed: // the command's own error is only that its pipe broke
+		return "", errLongSecret
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return "", errors.Join(ctx.Err(), err)
 	}
-	return string(out), nil
+	return string(out.text), nil
 }
 
-type secretBuffer []byte
+var errLongSecret = fmt.Errorf("it gave more than a secret's %d KiB", maxSecretBytes>>10)
+
+type secretBuffer struct {
+	text       []byte
+	overflowed bool
+}
 
 func (b *secretBuffer) Write(p []byte) (int, error) {
-	if len(*b)+len(p) > maxSecretBytes {
-		return 0, fmt.Errorf("it printed more than %d KiB", maxSecretBytes>>10)
+	if b.overflowed = len(b.text)+len(p) > maxSecretBytes; b.overflowed {
+		return 0, errLongSecret
 	}
-	*b = append(*b, p...)
+	b.text = append(b.text, p...)
 	return len(p), nil
 }
