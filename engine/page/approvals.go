@@ -3,13 +3,10 @@ package page
 import (
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"postern/engine"
-	"postern/engine/approval"
 	"postern/engine/audit"
-	"postern/engine/gate"
 )
 
 const (
@@ -17,9 +14,6 @@ const (
 	// historyReach is how far back the page looks for a request that no longer waits. The audit trail goes further.
 	historyReach = 7 * 24 * time.Hour
 )
-
-// request is one that waits, as the page shows it.
-type request struct{ engine.Pending }
 
 func (v *visit) pending() ([]request, error) {
 	if v.waiting != nil {
@@ -31,59 +25,6 @@ func (v *visit) pending() ([]request, error) {
 		v.waiting = append(v.waiting, request{pending})
 	}
 	return v.waiting, err
-}
-
-// Effect is the worst of any step on any server.
-func (r request) Effect() string {
-	order := []string{gate.EffectRead, "change", "destructive", "wipe"}
-	worst := 0
-	for _, step := range r.Review.Steps {
-		for _, server := range step.Servers {
-			worst = max(worst, slices.Index(order, server.Effect))
-		}
-	}
-	return order[worst]
-}
-
-func (r request) Tiers() (tiers []string) {
-	for _, server := range r.Review.Steps[0].Servers {
-		tiers = append(tiers, server.Tier)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(tiers)))
-}
-
-// Reason is the caller's own.
-func (r request) Reason() string {
-	if i := slices.IndexFunc(r.Review.Arguments, func(a audit.ReviewArgument) bool { return a.Name == "reason" }); i >= 0 {
-		return r.Review.Arguments[i].Text
-	}
-	return ""
-}
-
-// Arguments are all but those that are shown in full elsewhere.
-func (r request) Arguments() []audit.ReviewArgument {
-	return slices.DeleteFunc(slices.Clone(r.Review.Arguments), func(a audit.ReviewArgument) bool {
-		return a.Name == "reason" || a.Name == "server" || a.Name == "command" && a.Text == r.Review.Steps[0].Command
-	})
-}
-
-// place is servers on which a step would be the same.
-type place struct {
-	audit.ReviewServer
-	Names []string
-}
-
-func places(servers []audit.ReviewServer) (all []place) {
-	for _, server := range servers {
-		name := server.Name
-		server.Name = ""
-		i := slices.IndexFunc(all, func(p place) bool { return p.ReviewServer == server })
-		if i < 0 {
-			i, all = len(all), append(all, place{ReviewServer: server})
-		}
-		all[i].Names = append(all[i].Names, name)
-	}
-	return all
 }
 
 // showApprovals has no buttons: a list that renews itself could move one under a finger, and shows only a command's start.
@@ -135,30 +76,6 @@ func answerApproval(v *visit) error {
 		return err
 	}
 	return v.redirect(v.r.URL.Path)
-}
-
-// What a browser can be trusted to show whole.
-const (
-	mostReviewBytes = 4 << 20
-	mostReviewMarks = 50_000 // lines, and characters to spell out
-)
-
-func tooLarge(review *audit.Review) bool {
-	var texts []string
-	for _, argument := range review.Arguments {
-		texts = append(texts, argument.Text)
-	}
-	for _, diff := range review.Diffs {
-		texts = append(texts, diff.Text)
-	}
-	size, marks := 0, 0
-	for _, text := range texts {
-		if size += len(text); size > mostReviewBytes {
-			return true
-		}
-		marks += strings.Count(approval.Visible(text), "⟨")
-	}
-	return marks > mostReviewMarks
 }
 
 // showHistory tells what became of a request, from the records that the user may read.

@@ -20,9 +20,9 @@ type arguments map[string]any
 
 // report uses a tool as the visitor. If the policy wants another sign-in, it sets v.challenge.
 func (v *visit) report(ctx context.Context, name string, args arguments) (*result.Report, error) {
-	release, err := v.page.TakeCall(v.session.User.Subject)
+	release, err := v.takeCall()
 	if err != nil {
-		return nil, refusal{http.StatusTooManyRequests, err}
+		return nil, err
 	}
 	defer release()
 	tool := tools.Named(name)
@@ -40,6 +40,13 @@ func (v *visit) report(ctx context.Context, name string, args arguments) (*resul
 		return nil, fmt.Errorf("%s gives no report", name)
 	}
 	return report, nil
+}
+
+func (v *visit) takeCall() (release func(), err error) {
+	if release, err = v.page.TakeCall(v.session.User.Subject); err != nil {
+		return nil, refusal{http.StatusTooManyRequests, err}
+	}
+	return release, nil
 }
 
 func (v *visit) has(tool string) bool { return v.grants.HasTool(tool) }
@@ -82,10 +89,13 @@ func (a answer) Checked() bool {
 
 // Follow is the page of the job that the call became.
 func (a answer) Follow() string {
-	if a.Job == "" || a.Status != result.Running {
+	switch {
+	case a.Job == "" || a.Status != result.Running:
 		return ""
+	case len(a.Servers) > 1:
+		return "/jobs"
 	}
-	return jobPath(result.Ranges(a.Servers), a.Job)
+	return jobPath(a.Servers[0], a.Job)
 }
 
 func jobPath(server, id string) string {

@@ -2,9 +2,12 @@ package page
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"slices"
 	"time"
 
+	"postern/engine"
 	"postern/engine/audit"
 	"postern/engine/result"
 )
@@ -38,6 +41,10 @@ func stopJob(v *visit) error { return v.followJob(context.WithoutCancel(v.r.Cont
 
 func (v *visit) followJob(ctx context.Context, action string) error {
 	server, id := v.r.PathValue("server"), v.r.PathValue("id")
+	// A link with a glob in it must not dial a fleet.
+	if servers, _, err := v.engine.Select(engine.Request{Server: server}); err != nil || len(servers) > 1 {
+		return refusal{http.StatusNotFound, errors.New("this address does not name one of your servers; open the job from the list of jobs")}
+	}
 	view := struct {
 		outcome
 		ID, Label, Here    string
@@ -55,7 +62,7 @@ func (v *visit) followJob(ctx context.Context, action string) error {
 	}
 	for i, answer := range view.Answers {
 		view.Running = view.Running || answer.Status == result.Running
-		view.Answers[i].Job = "" // this is its page
+		view.Answers[i].Job, view.Answers[i].DurationMS = "", 0 // this is its page, and the time is only that of asking
 	}
 	if view.Following = view.Running && action == "poll" && v.r.Form.Has("follow"); view.Following {
 		v.refreshIn(jobRefresh)

@@ -67,8 +67,8 @@ func TestRealApprovalInABrowser(t *testing.T) {
 	t.Parallel()
 	browser, host := window{testbed.Chromium(t), t}, testbed.OpenSSH(t)
 	browser.Resize(375, 740, "light")
-	g, provider, _ := startWithProvider(t, fmt.Sprintf(`servers: {"web-1": %s, "web-2": %[1]s, "dev-1": %s}`,
-		host.Entry(`policy: "full", askBefore: "change", tags: ["web"]`), host.Entry(`policy: "full", tier: "dev"`)))
+	g, provider, _ := startWithProvider(t, fmt.Sprintf(`servers: {"web-1": %s, "web-2": %[1]s, "dev-1": %s, "old-1": %s}`,
+		host.Entry(`policy: "full", askBefore: "change", tags: ["web"]`), host.Entry(`policy: "full", tier: "dev"`), host.As("gone").Entry("")))
 	agent := g.Connect(provider.Token(t, testbed.Grant{User: "agent", Groups: []string{"agents"}}), testagent.NewRevision)
 	agent.One("exec", args{"server": "dev-1", "command": `mkdir cache; printf '[upstream]\naddress = db-1:5432\ntimeout = 5s\nretries = 2\n' >app.conf`})
 
@@ -111,6 +111,10 @@ func TestRealApprovalInABrowser(t *testing.T) {
 	browser.shows("odd", "<img src=x>⟨U+202E⟩", "⟨tab⟩echo⟨space×90⟩hidden", "as root")
 	browser.press("Refuse")
 	browser.shows("refused", "Refused by")
+	browser.Open(g.URL + "/approvals/unknown")
+	browser.shows("problem", "No such request")
+	browser.press("Back to the start")
+	browser.shows("empty", "Nothing is waiting")
 
 	run := func(button, server, command string) {
 		browser.Fill("[name=server]", server)
@@ -122,6 +126,10 @@ func TestRealApprovalInABrowser(t *testing.T) {
 	browser.shows("check", "ask", "destructive")
 	run("Run", "web-1", "ls -l restart.txt\ncat app.conf")
 	browser.shows("run", "exit 0", "tester", "timeout = 15s")
+	run("Run", "web-1", "seq -f 'line %g of a long output' 2000")
+	browser.press("Read all of it")
+	browser.shows("output", "line 200 of", "Next page")
+	browser.Click("nav >> text=Run")
 	browser.press("More options")
 	browser.Click("[name=detach]")
 	run("Run", "dev-1", "echo copied $((1+1)) tables; sleep 600")
@@ -138,8 +146,8 @@ func TestRealApprovalInABrowser(t *testing.T) {
 	browser.press("Lock")
 	browser.shows("locks", "Changes on web-2")
 	browser.Click("nav >> text=Fleet")
-	browser.press("Check 3 servers")
-	browser.shows("fleet", "locked", "uptime", "checked", "!not checked")
+	browser.press("Check 4 servers")
+	browser.shows("fleet", "locked", "unreachable", "uptime", "checked", "!not checked")
 	browser.Click("nav >> text=Audit")
 	browser.Fill("[name=q]", "restart.txt")
 	browser.press("Search")

@@ -23,9 +23,9 @@ var views = sync.OnceValue(func() map[string]*template.Template {
 	version := staticVersion()
 	shared := template.Must(template.New("frame.html").Funcs(template.FuncMap{
 		"version": func() string { return version },
-		"plain":   func(text string) string { return result.Plain([]byte(text)) },
+		"plain":   result.PlainApart,
 		"visible": approval.Visible, "ranges": result.Ranges,
-		"places": places, "spans": spans, "lines": lines, "diff": diffLines, "tone": tone, "words": words, "count": count, "utc": utc, "relative": relative,
+		"places": places, "parts": parts, "quotation": quotation, "spans": spans, "lines": lines, "diff": diffLines, "tone": tone, "words": words, "count": count, "utc": utc, "relative": relative,
 	}).ParseFS(files, "templates/frame.html", "templates/parts.html"))
 	all := map[string]*template.Template{}
 	names, _ := fs.Glob(files, "templates/*.html") // the pattern is valid

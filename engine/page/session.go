@@ -68,6 +68,7 @@ func (p *page) openSession(w http.ResponseWriter, r *http.Request, s session) er
 	if err := p.Store.PutNote(note, time.Now()); err != nil {
 		return p.unavailable(err)
 	}
+	p.Log.Info("signed in to the page", "user", s.User.Caller())
 	p.setCookie(w, sessionCookie, s.secret, lifetime)
 	return nil
 }

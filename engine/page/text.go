@@ -35,6 +35,14 @@ func spans(text string) (all []span) {
 	return all
 }
 
+// quotation splits a message into what is before, within and after its backquotes, if it has just one pair.
+func quotation(message string) []string {
+	if pieces := strings.Split(message, "`"); len(pieces) == 3 {
+		return pieces
+	}
+	return nil
+}
+
 func lines(text string) []string { return strings.Split(text, "\n") }
 
 type diffLine struct{ Tone, Sign, Text string }

@@ -72,8 +72,8 @@ func filterFields() []filterField {
 		{Name: "kind", Label: "Kind", Choices: []string{audit.KindDecision, audit.KindOutcome, audit.KindApproval, audit.KindLock}},
 		{Name: "verdict", Label: "Verdict", Choices: []string{"allow", "ask", "deny"}},
 		{Name: "effect", Label: "Effect", Choices: []string{"read", "change", "destructive", "wipe"}},
-		{Name: "since", Label: "Since", Example: "2h, or 2027-01-31"},
-		{Name: "until", Label: "Until", Example: "2027-01-31 14:00"},
+		{Name: "since", Label: "Since", Example: "2h or 7d"},
+		{Name: "until", Label: "Until", Example: "2027-01-31"},
 		{Name: "call", Label: "Call", Example: "its id"},
 	}
 }
@@ -96,6 +96,11 @@ func filterOf(query url.Values) (audit.Filter, error) {
 }
 
 func (v *visit) search(filter audit.Filter, before int64, count int) ([]audit.Record, error) {
+	release, err := v.takeCall()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	ctx, cancel := context.WithTimeout(v.r.Context(), searchLimit)
 	defer cancel()
 	found, err := v.engine.Trail(ctx, filter, before, count)

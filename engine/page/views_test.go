@@ -19,6 +19,7 @@ func TestLookingDialsNothingAndShowsOnlyOnesOwn(t *testing.T) {
 		operator.get(path).at(strings.Split(path, "?")[0], http.StatusOK)
 		testagent.Expect(t, viewer.get(path).html, "!vault", "!web-1", "!secret-plans", "!token:operator")
 	}
+	operator.get("/jobs/*/j4f7qzk2ma").at("/jobs/*/j4f7qzk2ma", http.StatusNotFound)
 	viewer.run("run", "vault", "uptime").says("!exit", "!web-1")
 	viewer.run("run", "dev-1", "touch made").says("denied")
 	viewer.post("/fleet", "server", "dev-1").says("no role of yours grants health")
@@ -37,8 +38,8 @@ func TestTheBoxRunsWhatWasTypedOnce(t *testing.T) {
 	s := startSite(t, "")
 	operator := s.signIn("operator")
 	operator.run("check", "dev-1", "echo checked >>made").says("allow", "change")
-	form := []string{"once", "one form", "action", "run", "server", " dev-1 ", "command", "echo one >>made\r\nprintf '</pre><i>\\033[2K'; exit 3\r\n"}
-	page := operator.post("/run", form...).says("exit 3", `</pre><i>\x1b[2K`)
+	form := []string{"once", "one form", "action", "run", "server", " dev-1 ", "command", "echo one >>made\r\nprintf 'status=</pre><i>\\033[2K'; exit 3\r\n"}
+	page := operator.post("/run", form...).says("exit 3", "\nstatus=</pre><i>\\x1b[2K")
 	testagent.Expect(t, page.html, "!<i>", "!\x1b")
 	operator.post("/run", form...).at(page.Request.URL.Path, http.StatusOK).says("exit 3")
 	if made := s.content("made"); made != "one\n" {

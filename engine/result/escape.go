@@ -19,6 +19,7 @@ var ownOpenings = []string{"exit=", "status=", "stdout:", "stderr:", "---postern
 // style is how a result shows bytes that came from a host.
 type style struct {
 	json     bool // JSON keeps control characters and needs no marks: its syntax sets them apart
+	apart    bool // something else sets it apart from postern's words, so it needs no marks
 	terminal bool // drop terminal control sequences
 }
 
@@ -37,7 +38,7 @@ func (s style) line(to, line []byte, changed *changes) []byte {
 			line = append(bytes.TrimRight(text, "\r"), '\n')
 		}
 	}
-	if !s.json && looksLikeOurs(line) {
+	if !s.json && !s.apart && looksLikeOurs(line) {
 		to = append(to, RemoteMark...)
 	}
 	for len(line) > 0 {
@@ -100,6 +101,9 @@ next:
 
 // Plain makes text from a host or a user safe to show as lines of output.
 func Plain(text []byte) string { return style{}.text(text) }
+
+// PlainApart is Plain for text that has a box of its own, as on the page.
+func PlainApart(text string) string { return style{apart: true}.text([]byte(text)) }
 
 // PlainJSON is the string that a JSON result has for text from a host.
 func PlainJSON(text []byte) string { return style{json: true}.text(text) }
