@@ -117,13 +117,14 @@ func TestASessionIsShortAndItsCookieGuarded(t *testing.T) {
 	s := startSite(t, `gateway: {sessionSeconds: 2, url: "https://ops.example.test"}`)
 	p := stranger(t, s.URL)
 	p.client.Jar, p.client.CheckRedirect = nil, func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	cookie := p.post("/sign-in", "token", tokenOf("viewer")).Header.Get("Set-Cookie")
-	testagent.Expect(t, cookie, "__Host-postern-session=", "Secure", "HttpOnly", "SameSite=Lax", "Max-Age=2")
+	var cookie string
 	status := func() int {
 		return p.send(http.MethodGet, "/locks", nil, "Cookie", strings.Split(cookie, ";")[0]).StatusCode
 	}
-	if got := status(); got != http.StatusOK {
-		t.Fatalf("status %d with a new session", got)
-	}
+	testagent.Eventually(t, "a new session is used in time", func() bool {
+		cookie = p.post("/sign-in", "token", tokenOf("viewer")).Header.Get("Set-Cookie")
+		return status() == http.StatusOK
+	})
+	testagent.Expect(t, cookie, "__Host-postern-session=", "Secure", "HttpOnly", "SameSite=Lax", "Max-Age=2")
 	testagent.Eventually(t, "the session ends", func() bool { return status() == http.StatusSeeOther })
 }

@@ -52,12 +52,15 @@ type message struct {
 // announce returns what the hook got.
 func announce(t *testing.T, r *audit.Request) (got message) {
 	t.Helper()
+	var arrived atomic.Bool
 	a, finish := start(t, func(_ http.ResponseWriter, r *http.Request) {
+		defer arrived.Store(true)
 		if err := json.NewDecoder(r.Body).Decode(&got); err != nil || r.URL.Path != secretPath || r.Header.Get("Content-Type") != "application/json" {
 			t.Errorf("%s with %v: %v", r.URL, r.Header, err)
 		}
 	})
 	a.Announce(r)
+	testagent.Eventually(t, "the post", arrived.Load)
 	if log := finish(); log != "" {
 		t.Errorf("logged %s", log)
 	}
