@@ -112,7 +112,7 @@ func TestRealProviderDownAtStartAndKeyRotation(t *testing.T) {
 	expect(t, s.post(bearer(provider.Token(t, ann(testbed.Grant{})))), "exit=0")
 	before, started := provider.KeyFetches(t), time.Now()
 	for range 50 {
-		expect(t, s.post(bearer(withdrawn)), "status 401")
+		expect(t, s.post(bearer(withdrawn)), "not signed by")
 	}
 	if fetches, ration := provider.KeyFetches(t)-before, 3+int(time.Since(started)/(5*time.Second)); fetches > ration {
 		t.Errorf("50 bad tokens caused %d fetches of the keys", fetches)
