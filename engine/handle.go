@@ -208,4 +208,7 @@ func (e *Engine) recordUnjudged(call Call, refusal error) error {
 }
 
 // ServedAt says where the gateway listens. Results point there for approvals, unless the registry has gateway.url.
-func (e *Engine) ServedAt(url string) { e.servedAt.Store(&url) }
+func (e *Engine) ServedAt(url string) {
+	e.servedAt.Store(&url)
+	e.config.rememberFaults()
+}

@@ -14,6 +14,8 @@ import (
 // timestampGrain is how far a file's time may lag behind the write to it.
 const timestampGrain = 10 * time.Millisecond
 
+const retryBrokenAfter = time.Second
+
 // config is a registry and the policy compiled for it. A call uses one throughout.
 type config struct {
 	registry *registry.Registry
@@ -30,6 +32,12 @@ type reloader struct {
 	mu     sync.Mutex
 	good   *config
 	stamps map[string]os.FileInfo // nil when the next call must load again
+
+	// A gateway looks several times for each request, whoever sends it, and must not parse a broken edit each time.
+	// The edit may name files that have no stamp, so it is still tried again now and then.
+	remembersFaults bool
+	fault           []string // the notice, while stamps are those of a broken edit
+	retry           time.Time
 }
 
 // current returns the newest good configuration, with a notice while the files
@@ -37,23 +45,38 @@ type reloader struct {
 func (r *reloader) current() (*config, []string, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.unchanged() {
-		return r.good, nil, nil
+	if r.unchanged() && (r.fault == nil || time.Now().Before(r.retry)) {
+		return r.good, slices.Clone(r.fault), nil
 	}
-	r.stamps = nil
+	r.stamps, r.fault = nil, nil
 	started := time.Now()
 	loaded, err := r.load()
 	switch {
 	case err != nil && r.good == nil:
 		return nil, nil, err
 	case err != nil:
-		return r.good, []string{"the last good registry and policy stay in force until the operator mends this:\n" + err.Error()}, nil
+		r.fault = []string{"the last good registry and policy stay in force until the operator mends this:\n" + err.Error()}
+		if r.remembersFaults {
+			r.stamps, r.retry = stamp(r.files(), started), time.Now().Add(retryBrokenAfter)
+		}
+		return r.good, slices.Clone(r.fault), nil
 	case r.good != nil:
 		r.onChange(loaded.registry)
 	}
 	r.good = loaded
-	r.stamps = stamp(slices.Concat([]string{r.path}, loaded.registry.Files, loaded.gate.Files()), started)
+	r.stamps = stamp(r.files(), started)
 	return r.good, nil, nil
+}
+
+// files are those of the good configuration.
+func (r *reloader) files() []string {
+	return slices.Concat([]string{r.path}, r.good.registry.Files, r.good.gate.Files())
+}
+
+func (r *reloader) rememberFaults() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.remembersFaults = true
 }
 
 // last is the configuration that the latest call had, without a look at the files. It is nil if none has loaded.

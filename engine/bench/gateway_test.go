@@ -101,7 +101,9 @@ func keepCalling(agent *testagent.Agent, caller int, until time.Time) (times []t
 			tool, command = "exec", "touch stamp; "+command
 		}
 		var response testagent.Response
-		times = append(times, timed(func() { response = agent.Request("tools/call", args{"name": tool, "arguments": args{"command": command}}) }))
+		times = append(times, timed(func() {
+			response = agent.Request("tools/call", args{"name": tool, "arguments": args{"command": command}})
+		}))
 		if text := string(response.Result); !strings.Contains(text, `"text":"exit=0`) || !strings.Contains(text, mark) {
 			failures = append(failures, fmt.Sprintf("%s %+v", text, response.Error))
 		}

@@ -39,7 +39,7 @@ func (g *gateway) admit(next func(http.ResponseWriter, *http.Request, admission)
 			return
 		}
 		if !c.requests.Take() {
-			tooMany(w, "this caller has too many requests and streams open")
+			tooMany(w, tooManyOpen)
 			return
 		}
 		defer c.requests.Release()

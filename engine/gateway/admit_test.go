@@ -72,3 +72,15 @@ func TestATokenTakenFromTheRegistryEndsAtOnce(t *testing.T) {
 	eventually(t, "the stream ends", stream.Ended)
 	expect(t, s.post(bearer("the-next-token-of-ann")), "exit=0")
 }
+
+func TestABrokenEditLeavesTheGatewayServing(t *testing.T) {
+	s := newSite(t, open, team)
+	body, err := os.ReadFile(s.options.Registry)
+	must(t, err)
+	must(t, os.WriteFile(s.options.Registry, []byte(string(body)+"\nmisspelt: 1"), 0o600))
+	for range 3 {
+		expect(t, s.post(bearer(annToken)), "exit=0", "last good registry", "!misspelt")
+	}
+	must(t, os.WriteFile(s.options.Registry, body, 0o600))
+	expect(t, s.post(bearer(annToken)), "exit=0", "!last good registry")
+}

@@ -70,16 +70,12 @@ func (g *gateway) routes() http.Handler {
 
 	// Probes and scrapers come by whatever name they know the machine, and learn no names here.
 	front := http.NewServeMux()
-	front.HandleFunc("GET /healthz", g.serveHealth)
+	front.HandleFunc("GET /healthz", serveHealth)
 	front.Handle("GET /metrics", g.public(http.HandlerFunc(g.serveMetrics)))
 	front.Handle("/", g.checkHost(mux))
 	return g.metrics.counting(front)
 }
 
-func (g *gateway) serveHealth(w http.ResponseWriter, _ *http.Request) {
-	if g.draining.Err() != nil {
-		http.Error(w, "shutting down", http.StatusServiceUnavailable)
-		return
-	}
+func serveHealth(w http.ResponseWriter, _ *http.Request) {
 	_, _ = w.Write([]byte("ok\n"))
 }

@@ -7,13 +7,13 @@ import (
 	"io"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"postern/engine/reissue"
+	"postern/engine/server"
 )
 
 // This file is the HTTP+SSE transport of 2024-11-05. The SDK's ties no message to the request that brought it, and so
@@ -36,7 +36,40 @@ type stream struct {
 	end      context.CancelFunc
 	incoming chan jsonrpc.Message
 	outgoing chan jsonrpc.Message
-	pending  atomic.Int64 // requests without a response
+
+	mu      sync.Mutex
+	pending []func() // for each request without a response, what frees its slot
+}
+
+// expect takes one of the caller's slots until a response has been sent, so that a client who reads none can pile up few.
+func (s *stream) expect(slots *server.Slots) bool {
+	if !slots.Take() {
+		return false
+	}
+	stop := context.AfterFunc(s.gone, slots.Release)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pending = append(s.pending, func() {
+		if stop() {
+			slots.Release()
+		}
+	})
+	return true
+}
+
+func (s *stream) responded() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.pending) > 0 {
+		s.pending[0]()
+		s.pending = s.pending[1:]
+	}
+}
+
+func (s *stream) busy() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.pending) > 0
 }
 
 func (p *protocol) legacy(w http.ResponseWriter, r *http.Request, a admission) {
@@ -74,7 +107,7 @@ func (p *protocol) openStream(w http.ResponseWriter, r *http.Request, a admissio
 	}
 	send("event: endpoint\ndata: /sse?sessionid=%s\n\n", id)
 	recheck, keepAlive := time.NewTicker(recheckEvery), time.NewTicker(keepAliveEvery)
-	for draining := p.draining.Done(); s.gone.Err() == nil && (draining != nil || s.pending.Load() > 0); {
+	for draining := p.draining.Done(); s.gone.Err() == nil && (draining != nil || s.busy()); {
 		select {
 		case message := <-s.outgoing:
 			data, err := jsonrpc.EncodeMessage(message)
@@ -83,7 +116,7 @@ func (p *protocol) openStream(w http.ResponseWriter, r *http.Request, a admissio
 			}
 			send("event: message\ndata: %s\n\n", data)
 			if _, ok := message.(*jsonrpc.Response); ok {
-				s.pending.Add(-1)
+				s.responded()
 			}
 		case <-recheck.C:
 			if !p.stillAdmitted(r) {
@@ -128,8 +161,9 @@ func (p *protocol) postToStream(w http.ResponseWriter, r *http.Request, a admiss
 		if x.Request.Key == "" {
 			x.Request.Key = fingerprint(id, body)
 		}
-		if request.Extra = (&mcp.RequestExtra{TokenInfo: x.TokenInfo()}); request.IsCall() {
-			s.pending.Add(1)
+		if request.Extra = (&mcp.RequestExtra{TokenInfo: x.TokenInfo()}); request.IsCall() && !s.expect(&a.caller.requests) {
+			tooMany(w, tooManyOpen)
+			return
 		}
 	}
 	select {

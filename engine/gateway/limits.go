@@ -137,6 +137,8 @@ func (g *gateway) turnAway(w http.ResponseWriter, r *http.Request, status int, m
 	http.Error(w, message, status)
 }
 
+const tooManyOpen = "this caller has too many requests and streams open"
+
 func tooMany(w http.ResponseWriter, message string) {
 	w.Header().Set("Retry-After", "1")
 	http.Error(w, message+"; nothing ran, so try again in a moment", http.StatusTooManyRequests)

@@ -51,6 +51,25 @@ func TestEachCallerHasSoManyCalls(t *testing.T) {
 	expect(t, s.post(bearer(annToken)), "exit=0")
 }
 
+func TestEachCallerHasSoManyStreams(t *testing.T) {
+	s := newSite(t, open, "gateway: limits: concurrentCalls: 1")
+	agent := s.Connect(testagent.Token, testagent.LegacySSE)
+	for range 10 {
+		eventually(t, "an answered request gives its place back", func() bool { return agent.Request("ping", args{}).Error == nil })
+	}
+	for range 3 {
+		eventually(t, "another stream opens", func() bool {
+			stream, err := (&http.Client{Transport: withToken(testagent.Token)}).Get(s.URL + "/sse")
+			must(t, err)
+			t.Cleanup(func() { stream.Body.Close() })
+			return stream.StatusCode == http.StatusOK
+		})
+	}
+	expect(t, s.post(bearer(testagent.Token)), "status 429", "streams open")
+	must(t, agent.Close())
+	eventually(t, "there is room", func() bool { return strings.Contains(s.post(bearer(testagent.Token)), "exit=0") })
+}
+
 func TestStrangersAreSlowedAndCallersAreNot(t *testing.T) {
 	s := newSite(t, open, "")
 	for tries := 0; !strings.Contains(s.post(bearer("wrong")), "status 429"); tries++ {
