@@ -14,6 +14,7 @@ import (
 	"postern/engine"
 	"postern/engine/audit"
 	"postern/engine/gate"
+	"postern/engine/identity"
 	"postern/engine/registry"
 	"postern/engine/review"
 	"postern/engine/testagent"
@@ -170,5 +171,22 @@ func TestParseTime(t *testing.T) {
 		if (err != nil) != (want == "") || err == nil && got.UTC().Format("01-02 15:04") != want {
 			t.Errorf("%q: got %v, %v; want %s", text, got, err, want)
 		}
+	}
+}
+
+func TestReplayJudgesAGatewaysCallerByTheirRolesNow(t *testing.T) {
+	t.Parallel()
+	by := func(group string) audit.Record {
+		return audit.Record{Time: time.Now(), Caller: group, Tool: "exec", Decision: &audit.Decision{
+			Judged:   audit.Judged{Tool: "exec", Command: "touch " + group, User: &identity.User{Subject: group, Groups: []string{group}}},
+			Verdicts: []audit.Verdict{{Server: "box", Verdict: "allow", Effect: "change"}},
+		}}
+	}
+	path := testbed.Registry(t, `servers: box: {host: "127.0.0.1", allowNonTailnet: true, policy: "full", tier: "dev"}
+		roles: ops: {groups: ["ops"], tools: ["*"], servers: ["*"], effect: "change"}`)
+	unjudged := audit.Record{Time: time.Now(), Tool: "servers", Decision: &audit.Decision{}}
+	got, count := replay(t, path, holding(t, by("ops"), by("former"), unjudged))
+	if fmt.Sprint(got) != "[exec: allow -> deny (role) on box]" || count.Judged != 2 {
+		t.Errorf("got %q, %+v", got, count)
 	}
 }
