@@ -13,6 +13,7 @@ import (
 	"postern/engine/approval"
 	"postern/engine/gate"
 	"postern/engine/identity"
+	"postern/engine/output"
 	"postern/engine/registry"
 	"postern/engine/remote"
 	"postern/engine/result"
@@ -174,12 +175,24 @@ func (e *Engine) run(ctx context.Context, seat *seat, config *config, notices []
 
 	report := &result.Report{
 		Answers: result.Merge(answers), Notices: notices, DryRun: request.DryRun, Streamed: fan.streams(),
-		Limit: call.ResultLimit(limits), Store: e.outputs, LocalPaths: call.Unbounded,
+		Limit: call.ResultLimit(limits), Store: fan.reportStore(), LocalPaths: call.Unbounded,
 	}
 	for _, hint := range fan.ruling.Hints {
 		report.Hints = append(report.Hints, result.Hint(hint))
 	}
 	return report, nil
+}
+
+// reportStore takes a report that is too long for its result.
+func (f *fanOut) reportStore() *output.Store {
+	if f.engine.user == nil {
+		return f.engine.outputs
+	}
+	var servers []string
+	for _, d := range f.ruling.Decisions {
+		servers = append(servers, d.Server.Name)
+	}
+	return f.engine.outputs.From(servers...)
 }
 
 // decide selects the servers and gets the ruling on them.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -28,7 +29,8 @@ func (e *Engine) For(user identity.User) (*Engine, error) {
 	if err := user.Check(); err != nil {
 		return nil, err
 	}
-	handle := &Engine{core: e.core, user: &user, outputs: e.shared.Of(user.Key())}
+	handle := &Engine{core: e.core, user: &user}
+	handle.outputs = e.shared.Of(user.Key(), handle.sees)
 	err := handle.checkStanding()
 	if errors.Is(err, ErrLocked) {
 		handle.recordTurningAway(err)
@@ -45,6 +47,15 @@ func (e *Engine) recordTurningAway(refusal error) {
 		time.AfterFunc(time.Minute, func() { e.turnedAway.Delete(e.user.Subject) })
 		e.RecordRefusal(Call{Tool: "gateway"}, refusal)
 	}
+}
+
+// sees reports whether the caller's roles still grant all of some servers.
+func (e *Engine) sees(servers []string) bool {
+	reg, _, err := e.Registry()
+	if err == nil {
+		_, err = reg.Match(strings.Join(servers, ","), nil)
+	}
+	return err == nil
 }
 
 // User is the gateway caller whose handle this is, or nil.

@@ -182,3 +182,17 @@ func TestEveryGatewayCallIsInTheTrailAndReplays(t *testing.T) {
 		}
 	}
 }
+
+func TestStoredOutputGoesWithItsServer(t *testing.T) {
+	t.Parallel()
+	servers := fmt.Sprintf("servers: {box: %s, bay: %[1]s}\n", testbed.Sim(t).Entry(dev))
+	m := newTeam(t, servers+everything)
+	ann := m.as(person("ann", "ops"))
+	ids := map[string]string{}
+	for _, server := range []string{"box", "bay"} {
+		ids[server] = ann.one("inspect", args{"server": server, "command": "seq 9000"}).StdoutID
+	}
+	rewrite(t, m.registry, servers+strings.Replace(everything, `servers: ["*"]`, `servers: ["bay"]`, 1))
+	mentions(t, ann.text("logs", args{"kind": "output", "target": ids["bay"]}), "9000")
+	mentions(t, ann.text("logs", args{"kind": "output", "target": ids["box"]}), "no stored output")
+}

@@ -88,7 +88,7 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, label string, j
 	t := &task{
 		server: permit.Server().Name, owner: f.engine.jobOwner(f.call.Caller), label: label, started: time.Now(),
 		keepable: f.request.Perform == nil && permit.Effect() != gate.EffectRead,
-		stdout:   f.capture(), stderr: f.capture(), done: make(chan struct{}),
+		stdout:   f.capture(permit.Server().Name), stderr: f.capture(permit.Server().Name), done: make(chan struct{}),
 	}
 	ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 	// A plain command's timeout is kept by its job, which knows when the command starts.
@@ -172,7 +172,7 @@ func (f *fanOut) leave(t *task) result.Answer {
 		<-t.done
 		f.recordOutcomes([]result.Answer{t.answer})
 	})
-	stdout, stderr := f.capture(), f.capture()
+	stdout, stderr := f.capture(t.server), f.capture(t.server)
 	cursor := t.copySince(remote.Cursor{}, stdout, stderr)
 	return result.Answer{
 		Servers: []string{t.server}, Status: result.Running, ExitCode: result.NoExitCode, Job: f.jobID, Cursor: cursor.String(),
@@ -184,10 +184,10 @@ func (t *task) copySince(from remote.Cursor, stdout, stderr io.Writer) remote.Cu
 	return remote.Cursor{t.stdout.CopySince(from[0], stdout), t.stderr.CopySince(from[1], stderr)}
 }
 
-func (f *fanOut) capture() *output.Capture {
+func (f *fanOut) capture(server string) *output.Capture {
 	limits, servers := f.config.registry.Limits, len(f.ruling.Decisions)
 	inMemory := min(int(f.call.ResultLimit(limits)), max(result.DefaultBytes, captureMemory/servers))
-	return f.engine.outputs.NewCapture(inMemory, limits.StoredBytes/int64(servers))
+	return f.engine.outputs.From(server).NewCapture(inMemory, limits.StoredBytes/int64(servers))
 }
 
 // streams reports whether output goes straight to the caller.

@@ -196,7 +196,7 @@ func (v *Visit) Connect(ctx context.Context) (*link.Conn, error) {
 }
 
 // Outputs is the store for text that does not fit in a result.
-func (v *Visit) Outputs() *output.Store { return v.fan.engine.outputs }
+func (v *Visit) Outputs() *output.Store { return v.fan.engine.outputs.From(v.Server().Name) }
 
 // Describe puts the outcome of a command, run under ctx, in the caller's terms.
 func (v *Visit) Describe(ctx context.Context, outcome remote.Outcome) result.Answer {

@@ -31,8 +31,12 @@ type Store struct {
 	// OneOfSeveral says that a caller may bring an id that another replica gave out.
 	OneOfSeveral bool
 
-	dir  string
-	root *Store // of a gateway caller's store; otherwise nil
+	dir string
+
+	// These are set in a gateway caller's store.
+	root    *Store
+	sees    func(servers []string) bool
+	sources string
 
 	mu     sync.Mutex
 	pruned time.Time
@@ -42,13 +46,6 @@ type Store struct {
 func NewStore(stateDir string) *Store {
 	return &Store{dir: filepath.Join(stateDir, "output")}
 }
-
-// Of is the store of one gateway caller, whose key is a file's name. No other store's ids open anything in it.
-func (s *Store) Of(key string) *Store {
-	return &Store{dir: filepath.Join(s.callersDir(), key), root: s}
-}
-
-func (s *Store) callersDir() string { return s.dir + "-by-caller" }
 
 // Path is the file that holds the output with this id.
 func (s *Store) Path(id string) string { return filepath.Join(s.dir, id) }
@@ -64,7 +61,7 @@ func (s *Store) Has(id string) bool {
 		return false
 	}
 	info, err := os.Lstat(s.Path(id))
-	return err == nil && info.Mode().IsRegular()
+	return err == nil && info.Mode().IsRegular() && s.mayShow(id)
 }
 
 // Open opens the output that a caller names.
@@ -85,6 +82,9 @@ func (s *Store) create() (*os.File, error) {
 		return nil, err
 	}
 	id := "o" + strings.ToLower(rand.Text()[:IDLength-1])
+	if err := s.noteSources(id); err != nil {
+		return nil, err
+	}
 	return os.OpenFile(s.Path(id), os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
 }
 
@@ -103,7 +103,7 @@ func (s *Store) Prune(callBytes int64) {
 	root.pruneFolder(callBytes)
 	callers, _ := os.ReadDir(root.callersDir())
 	for _, caller := range callers {
-		root.Of(caller.Name()).pruneFolder(callBytes)
+		root.Of(caller.Name(), nil).pruneFolder(callBytes)
 	}
 }
 
