@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 
 	"postern/engine/result"
 )
@@ -122,10 +123,13 @@ func (e *errand) endless(tool string, arguments args) {
 	}
 	arguments["command"] = script
 	answer := e.call(tool, arguments)[e.server]
-	if answer.Status == result.OK && e.kind.name == stoppedJob {
+	switch {
+	case answer.Status == result.TimedOut:
+	case answer.Status == result.OK && e.kind.name == stoppedJob:
 		answer.Status = result.TimedOut
-	}
-	if answer.Status != result.TimedOut && answer.Status != result.Unreachable { // the timeout also bounds the wait for a channel
+	case answer.Status == result.Unreachable: // the timeout also bounds the wait for a channel
+	case answer.ExitCode == 128+int(syscall.SIGTERM) && e.stormy: // the stop was not confirmed, and the job shows only its signal
+	default:
 		e.excuse(answer)
 	}
 	if !strings.HasPrefix(e.nonce+"\n", answer.Stdout) {
