@@ -193,6 +193,6 @@ func TestStoredOutputGoesWithItsServer(t *testing.T) {
 		ids[server] = ann.one("inspect", args{"server": server, "command": "seq 9000"}).StdoutID
 	}
 	rewrite(t, m.registry, servers+strings.Replace(everything, `servers: ["*"]`, `servers: ["bay"]`, 1))
-	mentions(t, ann.text("logs", args{"kind": "output", "target": ids["bay"]}), "9000")
+	mentions(t, ann.text("logs", args{"kind": "output", "target": ids["bay"], "grep": "^9000$"}), "\n9000")
 	mentions(t, ann.text("logs", args{"kind": "output", "target": ids["box"]}), "no stored output")
 }
