@@ -2,9 +2,11 @@ package sshconfig
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/user"
@@ -183,10 +185,10 @@ func askSSH(ctx context.Context, path, host string, o Overrides) (*Host, error) 
 	}
 	cmd := exec.CommandContext(ctx, "ssh", append(args, "--", host)...)
 	cmd.Env = env
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.WaitDelay = 100 * time.Millisecond // a `Match exec` child may hold the pipes
-	switch err := cmd.Run(); {
+	var stderr bytes.Buffer
+	cmd.Stderr, cmd.WaitDelay = &stderr, 100*time.Millisecond // a `Match exec` child may hold that pipe
+	stdout, err := wholeOutput(ctx, cmd)
+	switch {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("`ssh -G %s` did not finish; look for a slow `Match exec` in %s: %w", host, path, context.Cause(ctx))
 	case errors.Is(err, exec.ErrNotFound):
@@ -194,9 +196,23 @@ func askSSH(ctx context.Context, path, host string, o Overrides) (*Host, error) 
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return nil, fmt.Errorf("`ssh -G %s` failed (%w): %s; mend %s", host, err, strings.Join(strings.Fields(stderr.String()), " "), path)
 	}
-	h, err := parseDump(host, stdout.String())
+	h, err := parseDump(host, string(stdout))
 	if err != nil {
 		return nil, fmt.Errorf("ssh_config for %s: %w", host, err)
 	}
 	return h, nil
+}
+
+// wholeOutput runs cmd. Unlike cmd.Output it is not bound by WaitDelay, which on a busy machine would drop settings.
+func wholeOutput(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { pipe.Close() })()
+	output, err := io.ReadAll(pipe)
+	return output, cmp.Or(err, cmd.Wait())
 }
