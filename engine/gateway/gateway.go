@@ -63,8 +63,9 @@ func (g *gateway) routes() http.Handler {
 	mux.Handle("/mcp", g.checkOrigin(g.admit(protocol.streamable)))
 	mux.Handle("/mcp/{$}", g.checkOrigin(g.admit(protocol.streamable)))
 	mux.Handle("/sse", g.checkOrigin(g.admit(protocol.legacy)))
-	mux.Handle(parcel.Path, g.checkOrigin(g.admit(func(w http.ResponseWriter, r *http.Request, a admission) { a.engine.ServeLink(w, r) })))
-	mux.Handle("/", g.page())
+	page := g.page()
+	mux.Handle(parcel.Path, g.links(page))
+	mux.Handle("/", page)
 	mux.Handle(metadataPath, g.public(http.HandlerFunc(g.serveMetadata)))
 	mux.Handle(metadataPath+"/", g.public(http.HandlerFunc(g.serveMetadata)))
 

@@ -14,6 +14,7 @@ import (
 	"postern/engine/audit"
 	"postern/engine/auth"
 	"postern/engine/gate"
+	"postern/engine/parcel"
 	"postern/engine/registry"
 )
 
@@ -61,6 +62,7 @@ func New(gateway Gateway) http.Handler {
 		"GET /run/{id}":            showRun,
 		"POST /run":                startRun,
 		"GET /output/{id}":         showOutput,
+		"GET " + parcel.Path:       func(v *visit) error { v.engine.ServeLink(v.w, v.r); return nil },
 		"GET /audit":               showTrail,
 		"GET /locks":               showLocks,
 		"POST /locks":              setLock,

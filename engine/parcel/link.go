@@ -41,7 +41,7 @@ func (l Link) Fetch(to string) string {
 	}
 	curl := fmt.Sprintf("curl -gfsS %s --create-dirs -o %s %s", signIn, pathWord(to), shell.Quote(l.URL))
 	if l.Private {
-		return "(umask 077 && " + curl + ")"
+		return "( umask 077 && " + curl + " )" // the space keeps the bracket out of the URL
 	}
 	return curl
 }
