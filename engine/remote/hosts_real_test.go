@@ -44,6 +44,7 @@ func TestRealBusybox(t *testing.T) {
 	b.wantGatedJobWhole(b.detach(gate.Command{Script: gated}))
 	b.wantStopped(b.asChange, gate.Command{})
 	b.wantJobStopped(gate.Command{})
+	testOwnership(t, b)
 }
 
 // On Red Hat and macOS it is bash that supervises.
