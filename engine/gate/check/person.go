@@ -44,10 +44,11 @@ func (p Person) Identity(reg *registry.Registry, at time.Time) (*identity.User, 
 		return nil, fmt.Errorf("no token is named %q under gateway.tokens", name)
 	case named:
 		user.Groups = append(user.Groups, reg.Gateway.Tokens[name].Groups...)
+		user.Person = reg.Gateway.Tokens[name].Person
 	case strings.Contains(user.Subject, "@"):
 		user.Email = user.Subject
 	}
-	if user.Name, user.Static = user.Subject, identity.IsTokenSubject(user.Subject); user.Static {
+	if user.Name, user.Static = user.Subject, identity.IsTokenSubject(user.Subject); user.Unattended() {
 		return user, nil
 	}
 	user.SignedIn = at.Add(-time.Duration(p.SignInSeconds) * time.Second)
