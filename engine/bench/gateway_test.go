@@ -5,6 +5,8 @@ package bench
 import (
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -57,7 +59,25 @@ func BenchmarkHTTPBesideStdio(b *testing.B) {
 		for i, revision := range revisions {
 			atMost(b, "  added by HTTP and an OIDC token, revision "+revision, ms(t[i+1]-t[0]), "ms", 1)
 		}
+		for i, transport := range append([]string{"stdio"}, revisions...) {
+			const times = 300
+			before := timeOnCPU(agents[i].PID)
+			medians(1, times, 0, calls[i])
+			show("  postern's CPU time for a call, "+transport, ms(timeOnCPU(agents[i].PID)-before)/times, "ms")
+		}
 	}
+}
+
+// timeOnCPU is that of all of a process's threads, which a busy machine changes far less than it does a call's time.
+func timeOnCPU(pid int) (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	for _, thread := range threads {
+		var ran time.Duration
+		text, _ := os.ReadFile(thread) // it may have ended
+		_, _ = fmt.Sscan(string(text), &ran)
+		total += ran
+	}
+	return total
 }
 
 func BenchmarkAHundredCallers(b *testing.B) {
