@@ -41,9 +41,9 @@ func TestAConfinedShellHasTheProfilesState(t *testing.T) {
 		shopt -s extglob
 		tell() { case $1 in @(a|b)) echo yes;; esac; }; shopt -u extglob
 		shared() { :; }; export -f shared
-		shopt -s nullglob nocasematch expand_aliases; set -o pipefail -Cu; alias ll='ls -l'
+		shopt -s nullglob nocasematch expand_aliases; shopt -u sourcepath; set -o pipefail -Cu +h; alias ll='ls -l'
 		trap '' HUP; trap 'echo usr1' USR1; umask 027; ulimit -n 200; cd /usr; cd /etc`)
-	const look = `declare -p plain uid list map number fixed EXPORTED BASH_ENV; declare -f tell shared; declare -F; alias; set -o; trap
+	const look = `declare -p plain uid list map number fixed EXPORTED BASH_ENV; declare -f tell shared; declare -F; alias; set -o; shopt; trap
 		umask; ulimit -n; echo $- $0 $# $SHLVL "$PWD" "$OLDPWD" "${FROM_ENV-}" no-match*; env | grep -v ^_= | cksum`
 	confined := b.permit(gate.Command{Script: look})
 	want, got := b.do(b.asChange(confined.Command())), b.do(confined)

@@ -6,11 +6,9 @@
 # Prints code that gives a new bash all that exec does not hand on.
 __postern_state() {
 	\builtin trap -p EXIT ERR DEBUG;
-	\builtin printf '[[ $SHELLOPTS == "%s" ]] || {\n' "$SHELLOPTS";
-	\builtin set +o;
-	\builtin printf '}\n[[ ${BASHOPTS-} == "%s" ]] || {\n' "${BASHOPTS-}";
-	\builtin shopt -p;
-	\builtin echo '}';
+	\builtin printf '[[ $SHELLOPTS == "%s" ]] || { for __postern in ${SHELLOPTS//:/ }; do \\builtin set +o $__postern; done;
+		for __postern in %s; do \\builtin set -o $__postern; done; }\n' "$SHELLOPTS" "${SHELLOPTS//:/ }";
+	\builtin printf '[[ $BASHOPTS == "%s" ]] || { \\builtin shopt -u ${BASHOPTS//:/ }; \\builtin shopt -s %s; }\n' "$BASHOPTS" "${BASHOPTS//:/ }";
 	\builtin trap -p;
 	\builtin shopt -u nocasematch;
 	\builtin set -B;
