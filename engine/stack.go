@@ -6,6 +6,9 @@ package engine
 //
 //go:noinline
 func reserveStack(at int) byte {
+	if at == 0 {
+		return 0 // the frame's size counts, and it need not be cleared
+	}
 	var frame [48 << 10]byte
 	return frame[at]
 }

@@ -116,7 +116,6 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, label string, j
 	go func() {
 		defer close(t.done)
 		defer release()
-		reserveStack(0)
 		defer t.cancel(nil)
 		if limit > 0 {
 			defer time.AfterFunc(limit, func() { t.cancel(cause) }).Stop()
