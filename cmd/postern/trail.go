@@ -58,7 +58,7 @@ func withStore(run func(cmd *cobra.Command, args []string, store *audit.Store) e
 		}
 		defer store.Close()
 		// Reading the trail makes much garbage and keeps little, so by default most of the time would go on collecting.
-		debug.SetGCPercent(300)
+		debug.SetGCPercent(200)
 		return run(cmd, args, store)
 	}
 }

@@ -16,7 +16,7 @@ import (
 // The trail is read a page at a time, so that memory is bounded and a slow reader holds no snapshot open.
 const (
 	firstPageRows = 64 // mostly only the newest few are wanted
-	pageRows      = 2000
+	pageRows      = 500
 	pageBytes     = 2 << 20
 	pageWait      = time.Minute
 	// scanners is how many pages are read at once.
