@@ -67,5 +67,5 @@ schema.#Registry & {
 	// Who may do what through `postern serve --http`, within each server's own policy.
 	roles: viewer: {groups: ["staff"], tools: ["inspect", "logs", "health"], servers: ["*"]}
 	roles: developer: {groups: ["dev"], tools: ["*"], servers: ["dev-*", "lab"], effect: "change"}
-	roles: lead: {users: ["ann@example.com"], servers: ["*"], approve: true, lock: true, audit: true}
+	roles: lead: {users: ["deployer@example.com"], servers: ["*"], approve: true, lock: true, audit: true}
 }

@@ -28,27 +28,27 @@ func TestASecondPersonApprovesOnce(t *testing.T) {
 	m := newTeam(t, fmt.Sprintf(`gateway: {url: "https://ops.example/", secondPerson: true}
 		servers: {box: %s, lab: %s}`+"\n"+everything+leads, host.Entry(prod), host.Entry(dev+`, askBefore: "destructive"`)))
 	ctx, remove := t.Context(), args{"server": "box", "command": "touch made; env rm -rf build"}
-	ann, lee, namesake := m.as(person("ann", "ops", "lead")), m.replica().as(person("lee", "lead")), person("ann", "ops")
-	ann.client.Ask, namesake.Subject = accept, "sub-eve"
-	ann.expect(result.OK, "exec", args{"server": "lab", "command": "rm -rf build"})
+	deployer, approver, namesake := m.as(person("deployer", "ops", "lead")), m.replica().as(person("approver", "lead")), person("deployer", "ops")
+	deployer.client.Ask, namesake.Subject = accept, "sub-outsider"
+	deployer.expect(result.OK, "exec", args{"server": "lab", "command": "rm -rf build"})
 
-	asked := ann.expect(result.NeedsApproval, "exec", remove, "approval-second-person")
+	asked := deployer.expect(result.NeedsApproval, "exec", remove, "approval-second-person")
 	id := asked.Approval
 	mentions(t, fmt.Sprint(asked.Reasons), "https://ops.example/approvals/"+id)
-	mentions(t, fmt.Sprint(ann.Answer(ctx, id, true)), "second person")
+	mentions(t, fmt.Sprint(deployer.Answer(ctx, id, true)), "second person")
 	if err := m.as(namesake).Answer(ctx, id, false); !errors.Is(err, engine.ErrNoRequest) {
 		t.Errorf("a bystander: %v", err)
 	}
-	drowsy := person("lee", "lead")
+	drowsy := person("approver", "lead")
 	drowsy.SignedIn = time.Now().Add(-time.Hour)
 	if _, ok := errors.AsType[*engine.StepUpError](m.as(drowsy).Answer(ctx, id, true)); !ok {
 		t.Error("an old sign-in was not challenged")
 	}
 
-	// Approving this would let it run on lab too, which is not lee's.
-	ann.text("exec", args{"server": "box,lab", "command": "rm -rf other"})
-	pending, err := lee.Pending(ctx)
-	if err != nil || len(pending) != 1 || pending[0].Refusal != nil || pending[0].Subject != "sub-ann" {
+	// Approving this would let it run on lab too, which is not approver's.
+	deployer.text("exec", args{"server": "box,lab", "command": "rm -rf other"})
+	pending, err := approver.Pending(ctx)
+	if err != nil || len(pending) != 1 || pending[0].Refusal != nil || pending[0].Subject != "sub-deployer" {
 		t.Fatalf("got %+v, %v", pending, err)
 	}
 	step := pending[0].Review.Steps[0]
@@ -56,25 +56,25 @@ func TestASecondPersonApprovesOnce(t *testing.T) {
 		!slices.Contains(step.Parts, audit.ReviewPart{Text: "rm -rf build", Depth: 1, Effect: "destructive"}) {
 		t.Errorf("the analysis is %+v", step)
 	}
-	if err := lee.Answer(ctx, id, true); err != nil || exists(host, "made") {
+	if err := approver.Answer(ctx, id, true); err != nil || exists(host, "made") {
 		t.Fatal(err)
 	}
 	m.as(namesake).expect(result.NeedsApproval, "exec", remove)
-	ann.expect(result.OK, "exec", remove)
+	deployer.expect(result.OK, "exec", remove)
 
 	// A lock takes an approval back, and the terminal still serves.
-	if err := lee.Answer(ctx, ann.expect(result.NeedsApproval, "exec", remove).Approval, true); err != nil {
+	if err := approver.Answer(ctx, deployer.expect(result.NeedsApproval, "exec", remove).Approval, true); err != nil {
 		t.Fatal(err)
 	}
 	store, _ := m.Store()
-	if err := store.Lock(audit.Lock{ID: "l1", User: "lee"}, time.Now()); err != nil {
+	if err := store.Lock(audit.Lock{ID: "l1", User: "approver"}, time.Now()); err != nil {
 		t.Fatal(err)
 	}
-	request, err := store.Pending(ann.expect(result.NeedsApproval, "exec", remove).Approval, time.Now())
+	request, err := store.Pending(deployer.expect(result.NeedsApproval, "exec", remove).Approval, time.Now())
 	if err != nil || store.Answer(request, audit.Approved, "root/terminal", time.Now()) != nil {
 		t.Fatal(err)
 	}
-	ann.expect(result.OK, "exec", remove)
+	deployer.expect(result.OK, "exec", remove)
 }
 
 func TestARequestHasAWritesDiffIfTheCallerCouldReadIt(t *testing.T) {
@@ -93,7 +93,7 @@ func TestARequestHasAWritesDiffIfTheCallerCouldReadIt(t *testing.T) {
 			t.Fatal(err)
 		}
 		asked := m.as(person(c.group, c.group)).expect(result.NeedsApproval, "write", args{"path": path, "content": "workers 2\n"})
-		pending, err := m.as(person("lee", "lead")).PendingRequest(t.Context(), asked.Approval)
+		pending, err := m.as(person("approver", "lead")).PendingRequest(t.Context(), asked.Approval)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -104,7 +104,7 @@ func TestARequestHasAWritesDiffIfTheCallerCouldReadIt(t *testing.T) {
 			t.Errorf("%+v: the file is %q, and the diff %+v", c, now, diff)
 		}
 	}
-	if all, err := m.as(person("lee", "lead")).Pending(t.Context()); len(all) != 3 {
+	if all, err := m.as(person("approver", "lead")).Pending(t.Context()); len(all) != 3 {
 		t.Errorf("a preview left a request of its own: %d, %v", len(all), err)
 	}
 }
@@ -113,25 +113,25 @@ func TestLocksOnThePageStayWithinTheRole(t *testing.T) {
 	t.Parallel()
 	host := testbed.Sim(t)
 	m := newTeam(t, fmt.Sprintf("servers: {box: %s, bay: %[1]s}\n", host.Entry(dev))+everything+leads)
-	ctx, ann, lee := t.Context(), m.as(person("ann", "ops")), m.as(person("lee", "lead"))
-	for _, wanted := range []audit.Lock{{}, {User: "ann"}, {Selector: "bay"}} {
-		if _, err := lee.Lock(ctx, wanted); err == nil {
-			t.Errorf("lee set %+v", wanted)
+	ctx, deployer, approver := t.Context(), m.as(person("deployer", "ops")), m.as(person("approver", "lead"))
+	for _, wanted := range []audit.Lock{{}, {User: "deployer"}, {Selector: "bay"}} {
+		if _, err := approver.Lock(ctx, wanted); err == nil {
+			t.Errorf("approver set %+v", wanted)
 		}
 	}
-	own, err := lee.Lock(ctx, audit.Lock{Selector: "b*"})
+	own, err := approver.Lock(ctx, audit.Lock{Selector: "b*"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	ann.expect(result.Denied, "exec", args{"server": "box", "command": "touch made"}, "locked")
-	ann.expect(result.OK, "exec", args{"server": "bay", "command": "touch made"})
+	deployer.expect(result.Denied, "exec", args{"server": "box", "command": "touch made"}, "locked")
+	deployer.expect(result.OK, "exec", args{"server": "bay", "command": "touch made"})
 
 	store, _ := m.Store()
 	if err := store.Lock(audit.Lock{ID: "wide", Selector: "b*", Servers: []string{"bay", "box"}}, time.Now()); err != nil {
 		t.Fatal(err)
 	}
-	if ann.Unlock(ctx, own.ID) == nil || lee.Unlock(ctx, "wide") == nil || lee.Unlock(ctx, "") == nil || lee.Unlock(ctx, own.ID) != nil {
-		t.Error("only lee may lift a lock, and only the one on box")
+	if deployer.Unlock(ctx, own.ID) == nil || approver.Unlock(ctx, "wide") == nil || approver.Unlock(ctx, "") == nil || approver.Unlock(ctx, own.ID) != nil {
+		t.Error("only approver may lift a lock, and only the one on box")
 	}
 }
 
@@ -140,7 +140,7 @@ func TestWithoutRolesOnlyTheOneTokenHasTools(t *testing.T) {
 	m := newTeam(t, "servers: box: "+testbed.Sim(t).Entry(prod))
 	ctx, token := t.Context(), m.as(identity.User{Subject: identity.TokenSubject, Static: true})
 	token.expect(result.OK, "exec", args{"command": "touch made"})
-	mentions(t, m.as(person("ann")).text("servers", nil), "hold no role")
+	mentions(t, m.as(person("deployer")).text("servers", nil), "hold no role")
 	mentions(t, fmt.Sprint(token.Answer(ctx, token.expect(result.NeedsApproval, "exec", args{"command": "rm -r made"}).Approval, true)), "A token cannot")
 	lock, err := token.Lock(ctx, audit.Lock{})
 	if err != nil {

@@ -120,7 +120,7 @@ With --user or --groups the roles apply too. With those alone, list what the rol
 		Example: `  postern check --server web-1 'journalctl -u app | grep -c ERROR'
   postern check --server web-1 --json --cwd /srv/app 'rm -rf build'
   postern check --server web-1 --batch < commands.jsonl
-  postern check --server web-1 --user ann@example.com --groups ops 'systemctl restart app'`,
+  postern check --server web-1 --user deployer@example.com --groups ops 'systemctl restart app'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			described := strings.TrimSpace(flags.person.User) != "" || len(flags.person.Groups) > 0
 			if !described && (cmd.Flags().Changed("user") || cmd.Flags().Changed("groups")) {

@@ -29,7 +29,7 @@ func lockCommand(g *globals) *cobra.Command {
 a job still work. A rolling change stops before its next server; a command that has started goes on.
 
 With --user, shut one of a gateway's callers out. Their calls in progress are stopped, reads too.`,
-		Example: "  postern lock 'db-*' --for 1h --reason 'failover in progress'\n  postern lock --user ann@example.com\n  postern lock --list",
+		Example: "  postern lock 'db-*' --for 1h --reason 'failover in progress'\n  postern lock --user deployer@example.com\n  postern lock --list",
 		RunE: withStore(func(cmd *cobra.Command, args []string, store *audit.Store) (err error) {
 			if list {
 				return printLocks(cmd, store)
@@ -112,7 +112,7 @@ func unlockCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "unlock [SELECTOR | ID | --user USER]",
 		Short:   "Lift the lock with that selector, id or user, or all locks on servers",
-		Example: "  postern unlock 'db-*'\n  postern unlock --user ann@example.com",
+		Example: "  postern unlock 'db-*'\n  postern unlock --user deployer@example.com",
 		RunE: withStore(func(cmd *cobra.Command, args []string, store *audit.Store) error {
 			which := strings.Join(args, ",")
 			if len(args) > 0 && which+user == "" {

@@ -37,7 +37,7 @@ func startReplicas(t *testing.T, program string) *replicas {
 	r.registry = testbed.Registry(t, fmt.Sprintf(`limits: callSeconds: 4
 		servers: box: %s
 		roles: agents: {users: ["token"], tools: ["*"], servers: ["*"], effect: "destructive"}
-		gateway: tokens: ann: {token: command: ["echo", %q], groups: ["ops"], person: true}
+		gateway: tokens: deployer: {token: command: ["echo", %q], groups: ["ops"], person: true}
 		roles: approvers: {groups: ["ops"], servers: ["*"], approve: true}`, r.database.Entry(`policy: "full", tier: "dev", askBefore: "destructive"`), approverToken))
 	for i := range r.gateways {
 		r.gateways[i] = testagent.SpawnGateway(t, program, r.registry, t.TempDir(), "--store", r.url)

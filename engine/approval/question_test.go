@@ -25,7 +25,7 @@ func TestVisible(t *testing.T) {
 }
 
 func question(script string, arguments map[string]any) Question {
-	return Question{Caller: "ann/agent", Tool: "exec", Arguments: arguments, Steps: []Step{{
+	return Question{Caller: "deployer/agent", Tool: "exec", Arguments: arguments, Steps: []Step{{
 		Call: gate.Call{Tool: "exec", Command: gate.Command{Script: script, Sudo: arguments["sudo"] == true}},
 		Decisions: []gate.Decision{{
 			Server: &registry.Server{Name: "web-1", Tier: "prod", Cwd: "/srv/app"}, Verdict: gate.Ask, Effect: gate.EffectDestructive,
@@ -40,7 +40,7 @@ func TestTheCallersTextCannotPassForPosterns(t *testing.T) {
 	}).Prompt()
 	const want = `Allow this exec call, once?
 
-    caller: ann/agent
+    caller: deployer/agent
     on: web-1 (tier prod, effect destructive, in /srv/app)
     command:
       | rm -rf build
@@ -60,7 +60,7 @@ func TestTheCallersTextCannotPassForPosterns(t *testing.T) {
 
 func TestBindingsAndGrantsTellNearMissesApart(t *testing.T) {
 	otherCaller := question("x", nil)
-	otherCaller.Caller = "bob/agent"
+	otherCaller.Caller = "tester/agent"
 	seen := map[string]bool{question("x", nil).Binding("other revision"): true}
 	for i, q := range []Question{
 		question("x", nil), question("y", nil), otherCaller,

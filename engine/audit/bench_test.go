@@ -9,7 +9,7 @@ import (
 )
 
 func aRead() Record {
-	return Record{Time: time.Now(), Call: "ABCDEFGHIJKLMNOPQRSTUVWXYZ", Caller: "ann/agent", Tool: "inspect", Summary: "uname -r", Decision: &Decision{
+	return Record{Time: time.Now(), Call: "ABCDEFGHIJKLMNOPQRSTUVWXYZ", Caller: "deployer/agent", Tool: "inspect", Summary: "uname -r", Decision: &Decision{
 		Arguments: []byte(`{"command":"uname -r","server":"web-1"}`), Judged: Judged{Tool: "inspect", Command: "uname -r"},
 		Revision: "0123456789abcdef", Verdicts: []Verdict{{Server: "web-1", Verdict: "allow", Effect: "read"}},
 	}}

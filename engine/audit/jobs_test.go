@@ -9,8 +9,8 @@ import (
 func TestJobsAreFoundByTheirOwnerUntilTheyEndOrLapse(t *testing.T) {
 	t.Parallel()
 	store, later := open(t, t.TempDir()), epoch.Add(time.Minute)
-	onHost := Job{ID: "a", Server: "web-1", Owner: "ann", Started: epoch, Expires: epoch.Add(time.Hour)}
-	task := Job{ID: "b", Server: "web-1", Owner: "ann", Started: later, Lease: epoch.Add(time.Second), Expires: onHost.Expires}
+	onHost := Job{ID: "a", Server: "web-1", Owner: "deployer", Started: epoch, Expires: epoch.Add(time.Hour)}
+	task := Job{ID: "b", Server: "web-1", Owner: "deployer", Started: later, Lease: epoch.Add(time.Second), Expires: onHost.Expires}
 	want := func(want string) func([]Job, error) {
 		return func(jobs []Job, err error) {
 			t.Helper()
@@ -25,9 +25,9 @@ func TestJobsAreFoundByTheirOwnerUntilTheyEndOrLapse(t *testing.T) {
 	}
 	must(t, store.PutJob(onHost, nil))
 	must(t, store.PutJob(task, []byte("so far")))
-	want("a:false b:true ")(store.JobsOn("ann", "web-1", epoch))
-	want("")(store.JobsOn("bob", "web-1", epoch))
-	want("")(store.FindJob("bob", "a", epoch))
+	want("a:false b:true ")(store.JobsOn("deployer", "web-1", epoch))
+	want("")(store.JobsOn("tester", "web-1", epoch))
+	want("")(store.FindJob("tester", "a", epoch))
 	want("a:false ")(store.RunningJobs(later))
 
 	task.Lease = later
@@ -43,7 +43,7 @@ func TestJobsAreFoundByTheirOwnerUntilTheyEndOrLapse(t *testing.T) {
 	}
 	must(t, store.EndJob(onHost))
 	want("b:false ")(store.RunningJobs(later))
-	want("a:false ")(store.FindJob("ann", "a", epoch))
+	want("a:false ")(store.FindJob("deployer", "a", epoch))
 }
 
 func TestPruningRemovesExpiredJobsAndClaims(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 func file(t *testing.T, store *Store, binding string) *Request {
 	t.Helper()
-	id, err := store.File(Request{ID: NewID(), Binding: binding, Caller: "ann", Asked: epoch, Lifetime: time.Minute, Prompt: "PASS=hunter2"})
+	id, err := store.File(Request{ID: NewID(), Binding: binding, Caller: "deployer", Asked: epoch, Lifetime: time.Minute, Prompt: "PASS=hunter2"})
 	must(t, err)
 	request, err := store.Pending(" "+strings.ToUpper(id), epoch)
 	must(t, err)
@@ -70,10 +70,10 @@ func TestOneCallersRequestsAreBounded(t *testing.T) {
 	for i := range maxRequests {
 		file(t, store, fmt.Sprint(i))
 	}
-	if _, err := store.File(Request{ID: "x", Binding: "x", Caller: "ann", Asked: epoch}); err == nil || !strings.Contains(err.Error(), "no room") {
+	if _, err := store.File(Request{ID: "x", Binding: "x", Caller: "deployer", Asked: epoch}); err == nil || !strings.Contains(err.Error(), "no room") {
 		t.Errorf("got %v", err)
 	}
-	_, err := store.File(Request{ID: "x", Binding: "x", Caller: "bob", Asked: epoch})
+	_, err := store.File(Request{ID: "x", Binding: "x", Caller: "tester", Asked: epoch})
 	must(t, err)
 }
 

@@ -24,11 +24,11 @@ func TestFilters(t *testing.T) {
 	t.Parallel()
 	store := open(t, t.TempDir())
 	for i, record := range []Record{
-		{Call: "ABC", Caller: "ann/codex", Tool: "exec", Summary: `echo "Süß" >x`, Decision: &Decision{Verdicts: []Verdict{
+		{Call: "ABC", Caller: "deployer/codex", Tool: "exec", Summary: `echo "Süß" >x`, Decision: &Decision{Verdicts: []Verdict{
 			{Server: "Web-1", Verdict: "allow", Effect: "change"}, {Server: "db-1", Verdict: "deny", Effect: "change", Rules: []string{"readonly"}},
 		}}},
-		{Call: "ABC", Caller: "ann/codex", Tool: "exec", Outcomes: []Outcome{{Server: "Web-1", Status: "skipped"}, {Server: "db-1", Status: "denied"}}},
-		{Call: "XABC", Caller: "bob/cli", Subject: "U-7", Tool: "inspect", Summary: "grep exec deny web-1", Decision: &Decision{Verdicts: []Verdict{{Server: "web-10", Verdict: "allow"}}}},
+		{Call: "ABC", Caller: "deployer/codex", Tool: "exec", Outcomes: []Outcome{{Server: "Web-1", Status: "skipped"}, {Server: "db-1", Status: "denied"}}},
+		{Call: "XABC", Caller: "tester/cli", Subject: "U-7", Tool: "inspect", Summary: "grep exec deny web-1", Decision: &Decision{Verdicts: []Verdict{{Server: "web-10", Verdict: "allow"}}}},
 		{Lock: &Lock{Selector: "db-*", Servers: []string{"db-1"}}},
 	} {
 		record.Time = epoch.Add(time.Duration(i) * time.Hour)
@@ -37,7 +37,7 @@ func TestFilters(t *testing.T) {
 	for filter, want := range map[Filter]string{
 		{Server: "web-1"}: "[1 2]", {Server: "WEB-*"}: "[1 2 3]", {Server: "db-1,web-10"}: "[1 2 3 4]",
 		{Server: "web-1", Verdict: "deny"}: "[]", {Server: "db-1", Verdict: "deny"}: "[1]", {Status: "denied"}: "[2]",
-		{Rule: "readonly"}: "[1]", {Effect: "change"}: "[1]", {Tool: "exec"}: "[1 2]", {Caller: "bob"}: "[3]", {Call: "ab"}: "[1 2]",
+		{Rule: "readonly"}: "[1]", {Effect: "change"}: "[1]", {Tool: "exec"}: "[1 2]", {Caller: "tester"}: "[3]", {Call: "ab"}: "[1 2]",
 		{Text: `"SÜß" >`}: "[1]", {Caller: "u-7"}: "[3]", {Kind: KindLock}: "[4]", {Skip: KindDecision}: "[2 4]",
 		{Since: epoch.Add(time.Hour), Until: epoch.Add(3 * time.Hour)}: "[2 3]",
 	} {

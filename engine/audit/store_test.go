@@ -209,18 +209,18 @@ func TestAnyTextAndAnyNumberCanBeStored(t *testing.T) {
 func TestAURLsPasswordIsNeverShown(t *testing.T) {
 	t.Parallel()
 	for _, url := range []string{
-		"postgres://ann:hunter2@127.0.0.1:port/db", "postgres://ann:hunter2", "postgres://ann:x@hunter2@127.0.0.1/db",
-		"postgres://ann:1/hunter2@127.0.0.1/db", "postgres://ann:1?hunter2=@127.0.0.1/db", "postgres://ann:%hunter2@127.0.0.1/db",
-		"postgres://127.0.0.1/db?password=hunter2&sslmode=odd", "mysql://ann:hunter2@127.0.0.1/db", "host=127.0.0.1 password=hunter2",
-		"postgres://ann:hunter2@127.0.0.1/db?sslmode=verify-full&sslrootcert=/missing",
+		"postgres://deployer:hunter2@127.0.0.1:port/db", "postgres://deployer:hunter2", "postgres://deployer:x@hunter2@127.0.0.1/db",
+		"postgres://deployer:1/hunter2@127.0.0.1/db", "postgres://deployer:1?hunter2=@127.0.0.1/db", "postgres://deployer:%hunter2@127.0.0.1/db",
+		"postgres://127.0.0.1/db?password=hunter2&sslmode=odd", "mysql://deployer:hunter2@127.0.0.1/db", "host=127.0.0.1 password=hunter2",
+		"postgres://deployer:hunter2@127.0.0.1/db?sslmode=verify-full&sslrootcert=/missing",
 	} {
 		if _, err := newPostgres(url); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", url, err)
 		}
 	}
-	p, err := newPostgres("postgresql://ann:hunter2%40@127.0.0.1:7/db?password=hunter2\n")
+	p, err := newPostgres("postgresql://deployer:hunter2%40@127.0.0.1:7/db?password=hunter2\n")
 	must(t, err)
-	if got := p.explain(io.EOF).Error(); !strings.HasPrefix(got, "audit store postgres://ann@127.0.0.1:7/db: EOF; check that PostgreSQL is running") {
+	if got := p.explain(io.EOF).Error(); !strings.HasPrefix(got, "audit store postgres://deployer@127.0.0.1:7/db: EOF; check that PostgreSQL is running") {
 		t.Error(got)
 	}
 }

@@ -105,10 +105,10 @@ func TestClaimsBecomeAUser(t *testing.T) {
 		claims claims
 		want   string
 	}{
-		{claims{"email": "ann@example.test", "iat": 1000}, `{"subject":"u1","name":"ann@example.test","expires"`},
-		{claims{"email": "ann@example.test", "email_verified": false}, `!"email"`},
-		{claims{"email": "ann@example.test", "email_verified": true}, `"email":"ann@example.test"`},
-		{claims{"EMAIL": "ann@example.test", "email_verified": true}, `!"email"`},
+		{claims{"email": "deployer@example.test", "iat": 1000}, `{"subject":"u1","name":"deployer@example.test","expires"`},
+		{claims{"email": "deployer@example.test", "email_verified": false}, `!"email"`},
+		{claims{"email": "deployer@example.test", "email_verified": true}, `"email":"deployer@example.test"`},
+		{claims{"EMAIL": "deployer@example.test", "email_verified": true}, `!"email"`},
 		{claims{"realm": claims{"roles": []string{"ops", "dev"}}}, `"groups":["ops","dev"]`},
 		{claims{"realm.roles": "site ops"}, `"groups":["site ops"]`},
 		{claims{"groups": []string{"ops"}}, `!"groups"`},

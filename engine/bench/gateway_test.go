@@ -46,7 +46,7 @@ func BenchmarkHTTPBesideStdio(b *testing.B) {
 	revisions := []string{testagent.NewRevision, testagent.OldRevision}
 	agents := []*testagent.Agent{testagent.Spawn(b, program, testbed.Registry(b, "servers: box: "+host.Entry(dev)), b.TempDir())}
 	for _, revision := range revisions {
-		agents = append(agents, gateway.Connect(signIn("ann"), revision))
+		agents = append(agents, gateway.Connect(signIn("deployer"), revision))
 	}
 	for _, tool := range []string{"inspect", "exec"} {
 		var calls []func()

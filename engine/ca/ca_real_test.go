@@ -69,37 +69,37 @@ func TestRealSSHDNamesEachCaller(t *testing.T) {
 	bastion, box, stranger := trusting(t, key), trusting(t, key), testbed.OpenSSH(t)
 	team := testagent.StartTeam(t, fmt.Sprintf("gateway: ca: key: %q\nservers: {gate: %s, box: %s, stranger: %s}",
 		path, bastion.Entry(""), box.Entry(dev+`, jump: "gate"`), stranger.Entry("")))
-	ana, ben := team.As("ana"), team.As("ben")
+	deployer, tester := team.As("deployer"), team.As("tester")
 	for range 2 {
-		for name, agent := range map[string]*testagent.Agent{"ana": ana, "ben": ben} {
+		for name, agent := range map[string]*testagent.Agent{"deployer": deployer, "tester": tester} {
 			got := agent.One("exec", args{"server": "box", "command": `test -t 0 && echo "$SSH_CLIENT"`, "pty": true})
 			if ports := logins(box)["postern/token:"+name]; len(ports) != 1 || !strings.Contains(got.Stdout, " "+ports[0]+" ") {
 				t.Fatalf("%s got %+v, and sshd logged\n%s", name, got, box.Log())
 			}
 		}
 	}
-	if got := logins(bastion); len(got) != 2 || len(got["postern/token:ana"]) != 1 || len(got["postern/token:ben"]) != 1 {
+	if got := logins(bastion); len(got) != 2 || len(got["postern/token:deployer"]) != 1 || len(got["postern/token:tester"]) != 1 {
 		t.Errorf("the jump host logged %v", got)
 	}
 
 	// It would take the key that the registry names.
-	if text := ana.Call("inspect", args{"server": "stranger", "command": "id"}).Text; !strings.Contains(text, "trust the CA") || len(logins(stranger)) > 0 {
+	if text := deployer.Call("inspect", args{"server": "stranger", "command": "id"}).Text; !strings.Contains(text, "trust the CA") || len(logins(stranger)) > 0 {
 		t.Errorf("%s\n%s", text, stranger.Log())
 	}
 	stranger.Root(t, fmt.Sprintf("echo '%s' >/etc/ssh/authorized_keys", printed(key, "cert-authority")))
-	if got := ana.One("inspect", args{"server": "stranger", "command": "id"}); got.ExitCode != 0 || logins(stranger)["postern/token:ana"] == nil {
+	if got := deployer.One("inspect", args{"server": "stranger", "command": "id"}); got.ExitCode != 0 || logins(stranger)["postern/token:deployer"] == nil {
 		t.Errorf("%+v\n%s", got, stranger.Log())
 	}
 
 	if got := connections(t, box); got != 2 {
 		t.Fatalf("%d connections", got)
 	}
-	team.Lock("ana")
-	testagent.Eventually(t, "ana's connections close", func() bool {
+	team.Lock("deployer")
+	testagent.Eventually(t, "deployer's connections close", func() bool {
 		return connections(t, box) == 1 && connections(t, bastion) == 1 && connections(t, stranger) == 0
 	})
-	if got := ben.One("inspect", args{"server": "box", "command": "id"}); got.ExitCode != 0 || len(logins(box)["postern/token:ben"]) != 1 {
-		t.Errorf("ben got %+v\n%s", got, box.Log())
+	if got := tester.One("inspect", args{"server": "box", "command": "id"}); got.ExitCode != 0 || len(logins(box)["postern/token:tester"]) != 1 {
+		t.Errorf("tester got %+v\n%s", got, box.Log())
 	}
 }
 
@@ -121,8 +121,8 @@ func TestRealAgentSignsAndTheSessionEnds(t *testing.T) {
 		check(t, err)
 
 		box := trusting(t, key)
-		ana := testagent.StartTeam(t, fmt.Sprintf("gateway: {sessionSeconds: 1, ca: {key: %q, agent: %q}}\nservers: box: %s", path+".pub", socket, box.Entry(""))).As("ana")
-		if got := ana.One("inspect", args{"server": "box", "command": "id"}); got.ExitCode != 0 || logins(box)["postern/token:ana"] == nil {
+		deployer := testagent.StartTeam(t, fmt.Sprintf("gateway: {sessionSeconds: 1, ca: {key: %q, agent: %q}}\nservers: box: %s", path+".pub", socket, box.Entry(""))).As("deployer")
+		if got := deployer.One("inspect", args{"server": "box", "command": "id"}); got.ExitCode != 0 || logins(box)["postern/token:deployer"] == nil {
 			t.Fatalf("%s: %+v\n%s", kind, got, box.Log())
 		}
 		testagent.Eventually(t, "the session's connection closes", func() bool { return connections(t, box) == 0 })

@@ -74,7 +74,7 @@ func TestCertificateGrantsOneAccountForMinutes(t *testing.T) {
 }
 
 func TestKeyIDIsOneShortWordForEachSubject(t *testing.T) {
-	if got := KeyID(identity.User{Name: "Ana", Email: "ana@example.com", Subject: "auth0|42"}); got != "postern/ana@example.com/auth0%7C42" {
+	if got := KeyID(identity.User{Name: "Deployer", Email: "deployer@example.com", Subject: "auth0|42"}); got != "postern/deployer@example.com/auth0%7C42" {
 		t.Error(got)
 	}
 	long := strings.Repeat("é", 300)

@@ -53,24 +53,24 @@ func TestHostAndOriginAreChecked(t *testing.T) {
 
 func TestHealthAndMetricsNameNobody(t *testing.T) {
 	s := newSite(t, open, team)
-	s.post(bearer(annToken))
-	s.post(bearer(bobToken))
+	s.post(bearer(deployerToken))
+	s.post(bearer(testerToken))
 	s.post()
-	s.Connect(annToken, testagent.NewRevision).Request("tools/call", args{"name": "made-up"})
+	s.Connect(deployerToken, testagent.NewRevision).Request("tools/call", args{"name": "made-up"})
 	expect(t, s.get("/healthz", "Host: probe"), "status 200", "ok")
 	expect(t, s.get("/metrics"), `postern_tool_calls_total{tool="exec",outcome="ok"} 1`, `postern_tool_calls_total{tool="exec",outcome="error"} 1`,
-		`postern_http_responses_total{code="401"} 1`, "postern_tool_call_seconds_count 2", "!box", "!token:", "!bob", "!made-up")
+		`postern_http_responses_total{code="401"} 1`, "postern_tool_call_seconds_count 2", "!box", "!token:", "!tester", "!made-up")
 }
 
 func TestATokenTakenFromTheRegistryEndsAtOnce(t *testing.T) {
 	s := newSite(t, open, team)
-	stream := s.Connect(annToken, testagent.LegacySSE)
+	stream := s.Connect(deployerToken, testagent.LegacySSE)
 	body, err := os.ReadFile(s.options.Registry)
 	must(t, err)
-	must(t, os.WriteFile(s.options.Registry, []byte(strings.Replace(string(body), annToken, "the-next-token-of-ann", 1)), 0o600))
-	expect(t, s.post(bearer(annToken)), "status 401")
+	must(t, os.WriteFile(s.options.Registry, []byte(strings.Replace(string(body), deployerToken, "the-next-token-of-deployer", 1)), 0o600))
+	expect(t, s.post(bearer(deployerToken)), "status 401")
 	eventually(t, "the stream ends", stream.Ended)
-	expect(t, s.post(bearer("the-next-token-of-ann")), "exit=0")
+	expect(t, s.post(bearer("the-next-token-of-deployer")), "exit=0")
 }
 
 func TestABrokenEditLeavesTheGatewayServing(t *testing.T) {
@@ -79,8 +79,8 @@ func TestABrokenEditLeavesTheGatewayServing(t *testing.T) {
 	must(t, err)
 	must(t, os.WriteFile(s.options.Registry, []byte(string(body)+"\nmisspelt: 1"), 0o600))
 	for range 3 {
-		expect(t, s.post(bearer(annToken)), "exit=0", "last good registry", "!misspelt")
+		expect(t, s.post(bearer(deployerToken)), "exit=0", "last good registry", "!misspelt")
 	}
 	must(t, os.WriteFile(s.options.Registry, body, 0o600))
-	expect(t, s.post(bearer(annToken)), "exit=0", "!last good registry")
+	expect(t, s.post(bearer(deployerToken)), "exit=0", "!last good registry")
 }

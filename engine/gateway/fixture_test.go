@@ -27,8 +27,8 @@ var (
 
 // The named tokens of a team.
 const (
-	annToken = "the-token-of-ann-0123"
-	bobToken = "the-token-of-bob-0123"
+	deployerToken = "the-token-of-deployer-0123"
+	testerToken   = "the-token-of-tester-0123"
 )
 
 // site is a gateway in front of one host, which is the server "box".
@@ -52,10 +52,10 @@ func newSite(t *testing.T, fields, rest string) *site {
 const (
 	open   = `policy: "full", tier: "dev"`
 	asking = `policy: "full", tier: "dev", askBefore: "change"`
-	// In a team, ann may do anything, and bob may look.
-	team = `gateway: tokens: {ann: token: command: ["echo", "` + annToken + `"], bob: token: command: ["echo", "` + bobToken + `"]}
-		roles: admin: {users: ["token:ann"], tools: ["*"], servers: ["*"], effect: "wipe"}
-		roles: reader: {users: ["token:bob"], tools: ["servers", "inspect"], servers: ["*"]}`
+	// In a team, deployer may do anything, and tester may look.
+	team = `gateway: tokens: {deployer: token: command: ["echo", "` + deployerToken + `"], tester: token: command: ["echo", "` + testerToken + `"]}
+		roles: admin: {users: ["token:deployer"], tools: ["*"], servers: ["*"], effect: "wipe"}
+		roles: reader: {users: ["token:tester"], tools: ["servers", "inspect"], servers: ["*"]}`
 )
 
 func (s *site) replica() *testagent.Gateway { return testagent.StartGateway(s.T, s.options) }

@@ -31,24 +31,24 @@ func TestALargeBodyOrBatchIsRefused(t *testing.T) {
 func TestEachCallerHasARate(t *testing.T) {
 	s := newSite(t, open, team+"\ngateway: limits: requestsPerSecond: 2")
 	var refusal string
-	eventually(t, "bob is refused", func() bool {
-		refusal = s.post(bearer(bobToken))
+	eventually(t, "tester is refused", func() bool {
+		refusal = s.post(bearer(testerToken))
 		return !strings.Contains(refusal, "status 200")
 	})
 	expect(t, refusal, "status 429", "Retry-After: 1", "2 requests a second")
-	expect(t, s.post(bearer(annToken)), "exit=0")
+	expect(t, s.post(bearer(deployerToken)), "exit=0")
 }
 
 func TestEachCallerHasSoManyCalls(t *testing.T) {
 	s := newSite(t, open, team+"\ngateway: limits: concurrentCalls: 1")
-	ann := s.Connect(annToken, testagent.OldRevision)
-	id, wait := ann.Begin("exec", held())
+	deployer := s.Connect(deployerToken, testagent.OldRevision)
+	id, wait := deployer.Begin("exec", held())
 	s.awaitRuns(1)
-	expect(t, s.post(bearer(annToken)), "1 calls are already in progress")
-	expect(t, s.Connect(bobToken, testagent.NewRevision).Call("inspect", args{"command": "true"}).Text, "exit=0")
-	ann.Notify("notifications/cancelled", args{"requestId": id})
+	expect(t, s.post(bearer(deployerToken)), "1 calls are already in progress")
+	expect(t, s.Connect(testerToken, testagent.NewRevision).Call("inspect", args{"command": "true"}).Text, "exit=0")
+	deployer.Notify("notifications/cancelled", args{"requestId": id})
 	expect(t, wait().Text, "!finished")
-	expect(t, s.post(bearer(annToken)), "exit=0")
+	expect(t, s.post(bearer(deployerToken)), "exit=0")
 }
 
 func TestEachCallerHasSoManyStreams(t *testing.T) {

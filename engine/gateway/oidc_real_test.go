@@ -23,8 +23,8 @@ import (
 
 const operators = `roles: ops: {groups: ["ops"], tools: ["*"], servers: ["*"], effect: "change"}` + "\n"
 
-func ann(grant testbed.Grant) testbed.Grant {
-	grant.User, grant.Groups = "ann", []string{"ops"}
+func deployer(grant testbed.Grant) testbed.Grant {
+	grant.User, grant.Groups = "deployer", []string{"ops"}
 	return grant
 }
 
@@ -35,41 +35,41 @@ func signInSite(t *testing.T, fields, rest string) (*site, *testbed.Provider) {
 
 func TestRealOnlyAGoodAccessTokenRunsOrShowsAnything(t *testing.T) {
 	s, provider := signInSite(t, open, "")
-	access, id := provider.Tokens(t, ann(testbed.Grant{}))
+	access, id := provider.Tokens(t, deployer(testbed.Grant{}))
 	for want, token := range map[string]string{
 		"send a token":      "",
-		"expired":           provider.Token(t, ann(testbed.Grant{Lifetime: -time.Second})),
-		"time has not come": provider.Token(t, ann(testbed.Grant{Wait: 2 * time.Minute})),
-		"another audience":  provider.Token(t, ann(testbed.Grant{Audience: "https://other.example.test"})),
-		"not signed by":     testbed.OIDC(t).Token(t, ann(testbed.Grant{})),
+		"expired":           provider.Token(t, deployer(testbed.Grant{Lifetime: -time.Second})),
+		"time has not come": provider.Token(t, deployer(testbed.Grant{Wait: 2 * time.Minute})),
+		"another audience":  provider.Token(t, deployer(testbed.Grant{Audience: "https://other.example.test"})),
+		"not signed by":     testbed.OIDC(t).Token(t, deployer(testbed.Grant{})),
 		"invalid_token":     id,
 	} {
 		expect(t, s.post(bearer(token)), "status 401", want, `resource_metadata="https://ops.example.test/.well-known/oauth-protected-resource/mcp"`, "!box")
 	}
 	expect(t, s.get("/.well-known/oauth-protected-resource/mcp"), `"resource":"https://ops.example.test/mcp"`, `"authorization_servers":["`+provider.Issuer+`"]`)
 
-	roleless := provider.Token(t, testbed.Grant{User: "eve"})
+	roleless := provider.Token(t, testbed.Grant{User: "outsider"})
 	expect(t, s.post(bearer(roleless)), "no role")
 	expect(t, s.Connect(roleless, testagent.NewRevision).Call("servers", args{}).Text, "!box")
-	colleague := provider.Token(t, testbed.Grant{User: "bob", Groups: []string{"ops"}})
+	colleague := provider.Token(t, testbed.Grant{User: "tester", Groups: []string{"ops"}})
 	session := s.session(access)
 	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(colleague)).text, "status 403")
 	s.ran(0)
-	renewed := provider.Token(t, ann(testbed.Grant{}))
+	renewed := provider.Token(t, deployer(testbed.Grant{}))
 	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(renewed)).text, "exit=0")
 }
 
 func TestRealAnIDTokenIsNoAccessTokenEvenForTheSameAudience(t *testing.T) {
 	provider := testbed.OIDC(t)
 	s := newSite(t, open, strings.Replace(provider.Registry("https://ops.example.test"), testbed.Audience, testbed.ClientID, 1)+operators)
-	_, id := provider.Tokens(t, ann(testbed.Grant{}))
+	_, id := provider.Tokens(t, deployer(testbed.Grant{}))
 	expect(t, s.post(bearer(id)), "status 401", "an ID token will not do")
 	s.ran(0)
 }
 
 func TestRealExpiryEndsAStreamAndASession(t *testing.T) {
 	s, provider := signInSite(t, open, "")
-	token := provider.Token(t, ann(testbed.Grant{Lifetime: 4 * time.Second}))
+	token := provider.Token(t, deployer(testbed.Grant{Lifetime: 4 * time.Second}))
 	stream, session := s.Connect(token, testagent.LegacySSE), s.session(token)
 	eventually(t, "the stream ends", stream.Ended)
 	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(token)).text, "status 401", "expired")
@@ -78,7 +78,7 @@ func TestRealExpiryEndsAStreamAndASession(t *testing.T) {
 
 func TestRealStepUp(t *testing.T) {
 	s, provider := signInSite(t, `policy: "full"`, `gateway: {recentSignInSeconds: 300, strongSignIn: acr: ["mfa"]}`)
-	old, weak := provider.Token(t, ann(testbed.Grant{Age: time.Hour, ACR: "mfa"})), provider.Token(t, ann(testbed.Grant{}))
+	old, weak := provider.Token(t, deployer(testbed.Grant{Age: time.Hour, ACR: "mfa"})), provider.Token(t, deployer(testbed.Grant{}))
 	session := s.session(old)
 	for _, reply := range []string{s.post(bearer(old)), s.post(bearer(weak)), send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(old)).text} {
 		expect(t, reply, "status 401", `Bearer error="insufficient_user_authentication"`, `max_age="300"`, `acr_values="mfa"`, "\n{\"jsonrpc\"", "step-up")
@@ -88,7 +88,7 @@ func TestRealStepUp(t *testing.T) {
 	expect(t, stream.Call("inspect", args{"command": "true"}).Text, "exit=0")
 	s.ran(0)
 
-	fresh := provider.Token(t, ann(testbed.Grant{ACR: "mfa"}))
+	fresh := provider.Token(t, deployer(testbed.Grant{ACR: "mfa"}))
 	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(fresh)).text, "exit=0")
 	stream.SetHeader("Authorization", "Bearer "+fresh)
 	expect(t, stream.Call("exec", count()).Text, "exit=0")
@@ -97,8 +97,8 @@ func TestRealStepUp(t *testing.T) {
 
 func TestRealProviderDownAtStartAndKeyRotation(t *testing.T) {
 	provider := testbed.OIDC(t)
-	first, spare := provider.Token(t, ann(testbed.Grant{})), provider.Token(t, ann(testbed.Grant{}))
-	withdrawn := provider.Token(t, ann(testbed.Grant{}))
+	first, spare := provider.Token(t, deployer(testbed.Grant{})), provider.Token(t, deployer(testbed.Grant{}))
+	withdrawn := provider.Token(t, deployer(testbed.Grant{}))
 	provider.Down(t)
 	s := newSite(t, open, provider.Registry("https://ops.example.test")+operators)
 	expect(t, s.post(bearer(first)), "status 503", "Retry-After")
@@ -109,7 +109,7 @@ func TestRealProviderDownAtStartAndKeyRotation(t *testing.T) {
 	provider.Up(t)
 
 	provider.Rotate(t)
-	expect(t, s.post(bearer(provider.Token(t, ann(testbed.Grant{})))), "exit=0")
+	expect(t, s.post(bearer(provider.Token(t, deployer(testbed.Grant{})))), "exit=0")
 	before, started := provider.KeyFetches(t), time.Now()
 	for range 50 {
 		expect(t, s.post(bearer(withdrawn)), "not signed by")
@@ -147,7 +147,7 @@ func TestRealTheSDKsClientSignsInByDiscovery(t *testing.T) {
 		RedirectURL:         "http://127.0.0.1/back", Client: http.DefaultClient,
 		AuthorizationCodeFetcher: func(_ context.Context, at *sdkauth.AuthorizationArgs) (*sdkauth.AuthorizationResult, error) {
 			expect(t, at.URL, "resource="+url.QueryEscape(s.URL+"/mcp"))
-			back := provider.SignIn(t, at.URL, ann(testbed.Grant{}))
+			back := provider.SignIn(t, at.URL, deployer(testbed.Grant{}))
 			return &sdkauth.AuthorizationResult{Code: back.Get("code"), State: back.Get("state"), Iss: back.Get("iss")}, nil
 		},
 	})

@@ -56,30 +56,30 @@ func TestToolsAreThoseOfTheRequestsToken(t *testing.T) {
 		list := func(token string) string {
 			return string(s.Connect(token, revision).Request("tools/list", args{}).Result)
 		}
-		expect(s, list(annToken), `"name":"exec"`, `"cacheScope":"private"`)
-		expect(s, list(bobToken), `"name":"inspect"`, `!"name":"exec"`)
+		expect(s, list(deployerToken), `"name":"exec"`, `"cacheScope":"private"`)
+		expect(s, list(testerToken), `"name":"inspect"`, `!"name":"exec"`)
 		expect(s, list(testagent.Token), `"tools":[]`)
-		expect(s, s.Connect(bobToken, revision).Call("exec", count()).Text, "role")
+		expect(s, s.Connect(testerToken, revision).Call("exec", count()).Text, "role")
 		s.ran(0)
 	})
 }
 
 func TestASessionIsItsUsersAloneAndNeedsATokenEachTime(t *testing.T) {
 	s := newSite(t, open, team)
-	session := s.session(annToken)
+	session := s.session(deployerToken)
 	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session).text, "status 401")
-	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(bobToken)).text, "status 403", "!ann")
-	expect(t, send(t, "DELETE", s.URL+"/mcp", "", session, bearer(bobToken)).text, "status 403")
+	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(testerToken)).text, "status 403", "!deployer")
+	expect(t, send(t, "DELETE", s.URL+"/mcp", "", session, bearer(testerToken)).text, "status 403")
 	s.ran(0)
-	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(annToken)).text, "exit=0")
-	expect(t, send(t, "DELETE", s.URL+"/mcp", "", session, bearer(annToken)).text, "status 204")
-	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(3), session, bearer(annToken)).text, "status 404")
+	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(deployerToken)).text, "exit=0")
+	expect(t, send(t, "DELETE", s.URL+"/mcp", "", session, bearer(deployerToken)).text, "status 204")
+	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(3), session, bearer(deployerToken)).text, "status 404")
 	s.ran(1)
 }
 
 func TestAStreamIsItsUsersAlone(t *testing.T) {
 	s := newSite(t, open, team)
-	stream, err := (&http.Client{Transport: withToken(annToken)}).Get(s.URL + "/sse")
+	stream, err := (&http.Client{Transport: withToken(deployerToken)}).Get(s.URL + "/sse")
 	must(t, err)
 	defer stream.Body.Close()
 	events := bufio.NewScanner(stream.Body)
@@ -87,18 +87,18 @@ func TestAStreamIsItsUsersAlone(t *testing.T) {
 	events.Scan()
 	endpoint := s.URL + strings.TrimPrefix(events.Text(), "data: ")
 	expect(t, send(t, "POST", endpoint, initialize).text, "status 401")
-	expect(t, send(t, "POST", endpoint, initialize, bearer(bobToken)).text, "status 404")
-	expect(t, send(t, "POST", endpoint, "{", bearer(annToken)).text, "status 400")
-	expect(t, send(t, "POST", endpoint, initialize, bearer(annToken)).text, "status 202")
+	expect(t, send(t, "POST", endpoint, initialize, bearer(testerToken)).text, "status 404")
+	expect(t, send(t, "POST", endpoint, "{", bearer(deployerToken)).text, "status 400")
+	expect(t, send(t, "POST", endpoint, initialize, bearer(deployerToken)).text, "status 202")
 }
 
 func TestALockEndsStreamsAndRefusesRequests(t *testing.T) {
 	s := newSite(t, open, team)
-	ann, bob, session := s.Connect(annToken, testagent.LegacySSE), s.Connect(bobToken, testagent.LegacySSE), s.session(annToken)
-	s.lockUser("token:ann")
-	eventually(t, "the stream ends", ann.Ended)
-	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(annToken)).text, "status 403", "locked")
-	expect(t, bob.Call("inspect", args{"command": "true"}).Text, "exit=0")
+	deployer, tester, session := s.Connect(deployerToken, testagent.LegacySSE), s.Connect(testerToken, testagent.LegacySSE), s.session(deployerToken)
+	s.lockUser("token:deployer")
+	eventually(t, "the stream ends", deployer.Ended)
+	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(deployerToken)).text, "status 403", "locked")
+	expect(t, tester.Call("inspect", args{"command": "true"}).Text, "exit=0")
 	s.ran(0)
 }
 
@@ -111,11 +111,11 @@ func TestAnIdleSessionExpires(t *testing.T) {
 
 func TestAnAnswerThatReachesAnotherReplicaRunsNothing(t *testing.T) {
 	s := newSite(t, asking, team)
-	asker := s.ConnectPrompting(annToken, testagent.NewRevision)
+	asker := s.ConnectPrompting(deployerToken, testagent.NewRevision)
 	_, _, state := asker.Round("exec", count(), "", "")
-	reply, _, _ := s.replica().ConnectPrompting(annToken, testagent.NewRevision).Round("exec", count(), state, "accept")
+	reply, _, _ := s.replica().ConnectPrompting(deployerToken, testagent.NewRevision).Round("exec", count(), state, "accept")
 	expect(t, reply.Text, "ran nothing", "another replica", "page")
-	reply, _, _ = s.ConnectPrompting(bobToken, testagent.NewRevision).Round("exec", count(), state, "accept")
+	reply, _, _ = s.ConnectPrompting(testerToken, testagent.NewRevision).Round("exec", count(), state, "accept")
 	expect(t, reply.Text, "ran nothing")
 	s.ran(0)
 	reply, _, _ = asker.Round("exec", count(), state, "accept")

@@ -41,7 +41,7 @@ func TestEqualCallsWithOneTokenAndOneIDAllRun(t *testing.T) {
 
 func TestClosingTheResponseCancelsAndALateReissueRunsNothing(t *testing.T) {
 	s := newSite(t, open, team)
-	first := s.Connect(annToken, testagent.NewRevision)
+	first := s.Connect(deployerToken, testagent.NewRevision)
 	call := held()
 	call["json"] = true
 	first.Begin("exec", call)
@@ -49,8 +49,8 @@ func TestClosingTheResponseCancelsAndALateReissueRunsNothing(t *testing.T) {
 	must(t, first.Close())
 	eventually(t, "the call ends", func() bool { return strings.Contains(s.get("/metrics"), "postern_tool_calls_in_progress 0") })
 	s.release()
-	expect(t, s.Connect(bobToken, testagent.NewRevision).Call("exec", call).Text, "role", "!nothing ran again")
-	envelope := s.Connect(annToken, testagent.NewRevision).JSON("exec", call)
+	expect(t, s.Connect(testerToken, testagent.NewRevision).Call("exec", call).Text, "role", "!nothing ran again")
+	envelope := s.Connect(deployerToken, testagent.NewRevision).JSON("exec", call)
 	if len(envelope.Results) != 1 || envelope.Results[0].Stdout != "" || len(envelope.Notices) != 1 {
 		t.Errorf("got %+v", envelope)
 	}

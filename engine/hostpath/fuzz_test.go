@@ -3,7 +3,7 @@ package hostpath
 import "testing"
 
 func FuzzACleanPathIsShownAndReadBack(f *testing.F) {
-	for _, seed := range []string{"~/a/../b", `$'caf\xe9\n'`, "./~x", " a", "-rf", "~bob//x/."} {
+	for _, seed := range []string{"~/a/../b", `$'caf\xe9\n'`, "./~x", " a", "-rf", "~app//x/."} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, written string) {

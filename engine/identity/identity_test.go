@@ -7,7 +7,7 @@ import (
 )
 
 func TestNobodyPassesForAToken(t *testing.T) {
-	for _, user := range []identity.User{{}, {Subject: "token"}, {Subject: "token:ci"}, {Subject: "ann", Static: true}} {
+	for _, user := range []identity.User{{}, {Subject: "token"}, {Subject: "token:ci"}, {Subject: "deployer", Static: true}} {
 		if user.Check() == nil {
 			t.Errorf("%+v was accepted", user)
 		}
@@ -21,9 +21,9 @@ func TestNobodyPassesForAToken(t *testing.T) {
 
 func TestAChosenNameNeverStandsAlone(t *testing.T) {
 	for want, user := range map[string]identity.User{
-		"ann@example.com":      {Subject: "u1", Name: "Ann", Email: "ann@example.com"},
-		"ann@example.com (u2)": {Subject: "u2", Name: "ann@example.com"},
-		"u3":                   {Subject: "u3"},
+		"deployer@example.com":      {Subject: "u1", Name: "Deployer", Email: "deployer@example.com"},
+		"deployer@example.com (u2)": {Subject: "u2", Name: "deployer@example.com"},
+		"u3":                        {Subject: "u3"},
 	} {
 		if got := user.Caller(); got != want || !user.Is(got) || user.Is("") {
 			t.Errorf("got %q, want %q, by which and not by nothing the user is known", got, want)

@@ -13,7 +13,7 @@ import (
 // newGatewayWorld has a pool that logs in for a caller, and a CA in the file "ca".
 func newGatewayWorld(t *testing.T) (*world, key) {
 	w := newWorld(t)
-	w.restart(Options{Caller: "postern/ana"})
+	w.restart(Options{Caller: "postern/deployer"})
 	return w, w.newKey("ca")
 }
 
@@ -58,8 +58,8 @@ func TestEachHopGetsItsOwnCertificate(t *testing.T) {
 	w.connect("box")
 	w.connect("router")
 	for s, want := range map[*server]string{
-		listed: "postern/ana app permit-port-forwarding", unlisted: "postern/ana hop permit-port-forwarding",
-		target: "postern/ana app permit-pty", router: "key",
+		listed: "postern/deployer app permit-port-forwarding", unlisted: "postern/deployer hop permit-port-forwarding",
+		target: "postern/deployer app permit-pty", router: "key",
 	} {
 		if got := s.offers(); got != want {
 			t.Errorf("offered %q, want %q", got, want)
@@ -72,8 +72,8 @@ func TestNoFallBackFromACertificate(t *testing.T) {
 	w, _ := newGatewayWorld(t)
 	keyOnly, open := w.start(&server{}), w.start(&server{configure: func(config *ssh.ServerConfig) { config.NoClientAuth = true }})
 	w.load(`gateway: ca: key: "ca", servers: {box: %s, open: %s}`, w.entry(keyOnly.port, ""), w.entry(open.port, ""))
-	wantFailure(t, w.failure("box"), PhaseLogin, "a certificate for postern/ana from the CA SHA256:", "postern ca", "certificate: false")
-	if got := keyOnly.offers(); got != "postern/ana app permit-pty" {
+	wantFailure(t, w.failure("box"), PhaseLogin, "a certificate for postern/deployer from the CA SHA256:", "postern ca", "certificate: false")
+	if got := keyOnly.offers(); got != "postern/deployer app permit-pty" {
 		t.Errorf("offered %q", got)
 	}
 	wantFailure(t, w.failure("open"), PhaseLogin, "would not name the caller")
@@ -91,7 +91,7 @@ func TestAddingACARetiresLoginsByKey(t *testing.T) {
 	w.connect("box")
 	w.load(`gateway: ca: key: "ca", servers: box: %s`, w.entry(s.port, ""))
 	w.connect("box")
-	if got := s.offers(); got != "key; postern/ana app permit-pty" {
+	if got := s.offers(); got != "key; postern/deployer app permit-pty" {
 		t.Errorf("offered %q", got)
 	}
 }

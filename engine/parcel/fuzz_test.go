@@ -24,7 +24,7 @@ func FuzzATarWritesOnlyInItsParcel(f *testing.F) {
 			name, target, _ := strings.Cut(line[1:], " ")
 			headers = append(headers, tar.Header{Typeflag: line[0], Name: name, Linkname: target, Mode: 0o4777})
 		}
-		status := w.do("ana", httptest.NewRequest(http.MethodPut, w.invite().URL+"?tree", bytes.NewReader(archive(headers...)))).Code
+		status := w.do("deployer", httptest.NewRequest(http.MethodPut, w.invite().URL+"?tree", bytes.NewReader(archive(headers...)))).Code
 		if planted, _ := os.ReadDir(outside); len(planted) > 0 || status >= 500 {
 			t.Errorf("status %d, and %v outside", status, planted)
 		}

@@ -17,7 +17,7 @@ import (
 
 type args = testagent.Args
 
-// team is a gateway with the servers web-1 and web-2, and an agent of ana's that has a shell on its own machine.
+// team is a gateway with the servers web-1 and web-2, and an agent of deployer's that has a shell on its own machine.
 type team struct {
 	*testing.T
 	*testagent.Team
@@ -34,17 +34,17 @@ func newTeam(t *testing.T, fields, more string) *team {
 	first, second := testbed.Sim(t), testbed.Sim(t)
 	w := &team{T: t, homes: []string{first.Sim.Home, second.Sim.Home}, machine: t.TempDir()}
 	w.Team = testagent.StartTeam(t, fmt.Sprintf("localRoots: [\".\"]\nservers: {\"web-1\": %s, \"web-2\": %s}\n%s", first.Entry(fields), second.Entry(fields), more))
-	w.agent = w.As("ana")
+	w.agent = w.As("deployer")
 	return w
 }
 
 const dev = `policy: "full", tier: "dev"`
 
-// sh runs a script in a folder, as ana.
+// sh runs a script in a folder, as deployer.
 func (w *team) sh(dir, script string) string {
 	w.Helper()
 	cmd := exec.Command("bash", "-ec", "set -o pipefail\n"+script)
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "POSTERN_AUTH_TOKEN=" + w.Token("ana")}
+	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "POSTERN_AUTH_TOKEN=" + w.Token("deployer")}
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		w.Fatalf("%s: %v\n%s", script, err, output)
@@ -154,7 +154,7 @@ func TestALinkNeedsItsCallersToken(t *testing.T) {
 	w := newTeam(t, dev, "")
 	w.sh(w.homes[0], "echo hello >greeting")
 	url := w.link(args{"server": "web-1", "direction": "down", "remote": "greeting"})
-	for token, want := range map[string]int{w.Token("ana"): 200, w.Token("ben"): 404, "": 401, "wrong": 401} {
+	for token, want := range map[string]int{w.Token("deployer"): 200, w.Token("tester"): 404, "": 401, "wrong": 401} {
 		if got := w.status("GET", url, token, nil); got != want {
 			t.Errorf("%q got %d, want %d", token, got, want)
 		}
@@ -163,13 +163,13 @@ func TestALinkNeedsItsCallersToken(t *testing.T) {
 	target := w.link(args{"server": "web-1", "direction": "up", "local": "endless", "remote": "x"})
 	body, feed := io.Pipe()
 	ended := make(chan int, 1)
-	go func() { ended <- w.status("PUT", target, w.Token("ana"), body) }()
+	go func() { ended <- w.status("PUT", target, w.Token("deployer"), body) }()
 	parts := func() []string { found, _ := filepath.Glob(w.StateDir + "/files/*/*.part"); return found }
 	testagent.Eventually(t, "the upload begins", func() bool { _, _ = feed.Write([]byte("x")); return len(parts()) == 1 })
-	w.Lock("ana")
+	w.Lock("deployer")
 	testagent.Eventually(t, "the lock stops the upload", func() bool { _, _ = feed.Write([]byte("x")); return len(parts()) == 0 })
 	feed.Close()
-	if got, later := <-ended, w.status("GET", url, w.Token("ana"), nil); got == 201 || later != 403 {
+	if got, later := <-ended, w.status("GET", url, w.Token("deployer"), nil); got == 201 || later != 403 {
 		t.Errorf("after the lock: %d and %d", got, later)
 	}
 }
@@ -195,7 +195,7 @@ func TestAnApprovalIsForOneContent(t *testing.T) {
 	}
 	shown, other := send("abc"), send("xyz")
 	id := w.agent.One("transfer", shown).Approval
-	approver := w.Handle("ben")
+	approver := w.Handle("tester")
 	request, err := approver.PendingRequest(t.Context(), id)
 	if err != nil || !strings.Contains(request.Prompt, "ba7816bf8f01cfea") {
 		t.Fatalf("%+v, %v", request, err)

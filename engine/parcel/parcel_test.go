@@ -49,14 +49,14 @@ func (w *world) box(subject string) *Box {
 
 func (w *world) invite() Link {
 	w.Helper()
-	link, err := w.box("ana").Invite("app")
+	link, err := w.box("deployer").Invite("app")
 	w.check(err)
 	return link
 }
 
 func (w *world) offer(name, content string) Link {
 	w.Helper()
-	draft, err := w.box("ana").Begin()
+	draft, err := w.box("deployer").Begin()
 	w.check(err)
 	defer draft.Discard()
 	w.check(receiveFile(strings.NewReader(content), draft.Space(), name, 0))
@@ -114,7 +114,7 @@ func archive(headers ...tar.Header) []byte {
 func TestADownloadIsAnAttachmentForItsOwnerAlone(t *testing.T) {
 	w := newWorld(t)
 	link := w.offer("a\"\n.html", "<script>")
-	header := w.want(200, "<script>", "ana", "GET", link.URL, nil).Header()
+	header := w.want(200, "<script>", "deployer", "GET", link.URL, nil).Header()
 	for name, want := range map[string]string{
 		"Content-Type": "application/octet-stream", "Content-Disposition": "attachment; filename*=utf-8''a%22%0A.html",
 		"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "no-store",
@@ -125,42 +125,42 @@ func TestADownloadIsAnAttachmentForItsOwnerAlone(t *testing.T) {
 	}
 	resumed := httptest.NewRequest("GET", link.URL, nil)
 	resumed.Header.Set("Range", "bytes=4-")
-	if got := w.do("ana", resumed).Body.String(); got != "ipt>" {
+	if got := w.do("deployer", resumed).Body.String(); got != "ipt>" {
 		t.Errorf("the rest is %q", got)
 	}
 	open := w.invite()
 	for _, method := range []string{"GET", "PUT", "DELETE"} {
 		for _, url := range []string{link.URL, open.URL} {
-			w.want(404, errGone.text, "ben", method, url, nil)
+			w.want(404, errGone.text, "tester", method, url, nil)
 		}
-		for _, id := range []string{"", "..", "../" + filepath.Base(w.box("ana").dir), strings.TrimPrefix(open.Reference, ReferencePrefix) + openSuffix} {
-			w.want(404, errGone.text, "ana", method, Path+id, nil)
+		for _, id := range []string{"", "..", "../" + filepath.Base(w.box("deployer").dir), strings.TrimPrefix(open.Reference, ReferencePrefix) + openSuffix} {
+			w.want(404, errGone.text, "deployer", method, Path+id, nil)
 		}
 	}
-	if _, err := w.box("ana").Upload(link.Reference); err == nil {
+	if _, err := w.box("deployer").Upload(link.Reference); err == nil {
 		t.Error("a download passed for an upload")
 	}
 	w.hidden = "web-1"
-	w.want(404, "", "ana", "GET", link.URL, nil)
+	w.want(404, "", "deployer", "GET", link.URL, nil)
 	w.hidden, w.store = "", new(Store) // a restart, or a replica on the same volume
-	w.want(200, "<script>", "ana", "GET", link.URL, nil)
-	w.want(200, "deleted", "ana", "DELETE", link.URL, nil)
-	w.want(404, "", "ana", "GET", link.URL, nil)
+	w.want(200, "<script>", "deployer", "GET", link.URL, nil)
+	w.want(200, "deleted", "deployer", "DELETE", link.URL, nil)
+	w.want(404, "", "deployer", "GET", link.URL, nil)
 }
 
 func TestALinkTakesOneWholeUpload(t *testing.T) {
 	w := newWorld(t)
 	link := w.invite()
-	w.want(400, "ended early", "ana", "PUT", link.URL, io.MultiReader(streamed(9), iotest.ErrReader(io.ErrUnexpectedEOF)))
+	w.want(400, "ended early", "deployer", "PUT", link.URL, io.MultiReader(streamed(9), iotest.ErrReader(io.ErrUnexpectedEOF)))
 	for _, query := range []string{"?tar", "?mode=4755", "?mode=rw", "?tree=no", "?tree&mode=644"} {
-		w.want(400, "?tree", "ana", "PUT", link.URL+query, streamed(1))
+		w.want(400, "?tree", "deployer", "PUT", link.URL+query, streamed(1))
 	}
 	locked, lock := context.WithCancelCause(t.Context())
 	lock(errors.New("locked"))
-	if got := w.do("ana", httptest.NewRequestWithContext(locked, "PUT", link.URL, streamed(1))); got.Code != 400 {
+	if got := w.do("deployer", httptest.NewRequestWithContext(locked, "PUT", link.URL, streamed(1))); got.Code != 400 {
 		t.Errorf("after the session's end: %v", got)
 	}
-	if _, err := w.box("ana").Upload(link.Reference); err == nil || !strings.Contains(err.Error(), "nothing has arrived") || len(w.folders()) != 1 {
+	if _, err := w.box("deployer").Upload(link.Reference); err == nil || !strings.Contains(err.Error(), "nothing has arrived") || len(w.folders()) != 1 {
 		t.Fatalf("after failures: %v, with %q", err, w.folders())
 	}
 
@@ -168,19 +168,19 @@ func TestALinkTakesOneWholeUpload(t *testing.T) {
 	var group sync.WaitGroup
 	for range 8 {
 		group.Go(func() {
-			if w.do("ana", httptest.NewRequest("PUT", link.URL, strings.NewReader("abc"))).Code == 201 {
+			if w.do("deployer", httptest.NewRequest("PUT", link.URL, strings.NewReader("abc"))).Code == 201 {
 				taken.Add(1)
 			}
 		})
 	}
 	group.Wait()
-	w.want(409, "has been used", "ana", "PUT", link.URL, strings.NewReader("other"))
-	w.want(404, "", "ana", "GET", link.URL, nil)
-	upload, err := w.box("ana").Upload(link.Reference)
+	w.want(409, "has been used", "deployer", "PUT", link.URL, strings.NewReader("other"))
+	w.want(404, "", "deployer", "GET", link.URL, nil)
+	upload, err := w.box("deployer").Upload(link.Reference)
 	if err != nil || taken.Load() != 1 || upload.SHA256 != "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad" {
 		t.Errorf("taken %d times: %+v, %v", taken.Load(), upload, err)
 	}
-	if _, err := w.box("ben").Upload(link.Reference); err == nil {
+	if _, err := w.box("tester").Upload(link.Reference); err == nil {
 		t.Error("another caller has the upload")
 	}
 }
@@ -190,26 +190,26 @@ func TestLimits(t *testing.T) {
 	first, second, third := w.invite(), w.invite(), w.invite()
 	unread := httptest.NewRequest("PUT", first.URL, iotest.ErrReader(errors.New("the body was read")))
 	unread.ContentLength = 1<<20 + 1
-	if got := w.do("ana", unread); got.Code != 413 {
+	if got := w.do("deployer", unread); got.Code != 413 {
 		t.Errorf("got %v", got)
 	}
-	w.want(413, "linkBytes", "ana", "PUT", first.URL, streamed(1<<20+1))
-	w.want(413, "linkBytes", "ana", "PUT", first.URL+"?tree", bytes.NewReader(archive(tar.Header{Name: "huge", Size: 1 << 32})[:512]))
+	w.want(413, "linkBytes", "deployer", "PUT", first.URL, streamed(1<<20+1))
+	w.want(413, "linkBytes", "deployer", "PUT", first.URL+"?tree", bytes.NewReader(archive(tar.Header{Name: "huge", Size: 1 << 32})[:512]))
 	var empties []tar.Header
 	for i := range 300 {
 		empties = append(empties, tar.Header{Name: fmt.Sprint(i, "/"), Typeflag: tar.TypeDir})
 	}
-	w.want(413, "linkBytes", "ana", "PUT", first.URL+"?tree", bytes.NewReader(archive(empties...)))
+	w.want(413, "linkBytes", "deployer", "PUT", first.URL+"?tree", bytes.NewReader(archive(empties...)))
 
-	w.want(201, "", "ana", "PUT", first.URL, streamed(1<<20))
-	w.want(201, "", "ana", "PUT", second.URL, streamed(600<<10))
+	w.want(201, "", "deployer", "PUT", first.URL, streamed(1<<20))
+	w.want(201, "", "deployer", "PUT", second.URL, streamed(600<<10))
 	w.store = new(Store)
-	w.want(413, "callerBytes", "ana", "PUT", third.URL, streamed(600<<10))
-	bens, err := w.box("ben").Invite("b")
+	w.want(413, "callerBytes", "deployer", "PUT", third.URL, streamed(600<<10))
+	testers, err := w.box("tester").Invite("b")
 	w.check(err)
-	w.want(201, "", "ben", "PUT", bens.URL, streamed(1<<20))
-	w.want(200, "", "ana", "DELETE", first.URL, nil)
-	w.want(201, "", "ana", "PUT", third.URL, streamed(600<<10))
+	w.want(201, "", "tester", "PUT", testers.URL, streamed(1<<20))
+	w.want(200, "", "deployer", "DELETE", first.URL, nil)
+	w.want(201, "", "deployer", "PUT", third.URL, streamed(600<<10))
 
 	box := w.box("cy")
 	for range mostLinks {
@@ -228,12 +228,12 @@ func TestSweepTakesTheExpiredAndTheAbandoned(t *testing.T) {
 	w.check(os.Chtimes(foreign, time.Time{}, time.Unix(1, 0)))
 	kept := w.offer("kept", "1")
 	w.settings.Seconds = -1
-	w.want(404, "expired", "ana", "GET", w.offer("old", "2").URL, nil)
-	w.want(404, "expired", "ana", "PUT", w.invite().URL, nil)
-	_, err := w.box("ana").Begin() // and this process dies
+	w.want(404, "expired", "deployer", "GET", w.offer("old", "2").URL, nil)
+	w.want(404, "expired", "deployer", "PUT", w.invite().URL, nil)
+	_, err := w.box("deployer").Begin() // and this process dies
 	w.check(err)
 	w.store = new(Store)
-	live, err := w.box("ana").Begin()
+	live, err := w.box("deployer").Begin()
 	w.check(err)
 	w.age()
 	w.store.Sweep(w.settings.Dir)
@@ -241,7 +241,7 @@ func TestSweepTakesTheExpiredAndTheAbandoned(t *testing.T) {
 	if _, err := os.Stat(live.dir); err != nil || len(w.folders()) != 2 {
 		t.Errorf("left %q", w.folders())
 	}
-	w.want(200, "1", "ana", "GET", kept.URL, nil)
+	w.want(200, "1", "deployer", "GET", kept.URL, nil)
 	_, err = os.Stat(foreign)
 	w.check(err)
 }
@@ -272,15 +272,15 @@ func TestATarStaysInItsParcel(t *testing.T) {
 		{"ended early", archive(file)[:700]},
 		{"more follows", append(archive(file), archive(out)...)},
 	} {
-		w.want(400, c.want, "ana", "PUT", link.URL+"?tree", bytes.NewReader(c.body))
+		w.want(400, c.want, "deployer", "PUT", link.URL+"?tree", bytes.NewReader(c.body))
 	}
 	if left, _ := os.ReadDir(outside); len(left) != 1 || len(w.folders()) != 1 {
 		t.Errorf("left %v and %q", left, w.folders())
 	}
 
-	w.want(201, link.Reference, "ana", "PUT", link.URL+"?tree", bytes.NewReader(archive(
+	w.want(201, link.Reference, "deployer", "PUT", link.URL+"?tree", bytes.NewReader(archive(
 		tar.Header{Name: "./tls/server.key", Size: 3, Mode: 0o4640}, tar.Header{Name: ".git/HEAD", Typeflag: tar.TypeLink, Linkname: "./tls/server.key", Mode: 0o600})))
-	upload, err := w.box("ana").Upload(link.Reference)
+	upload, err := w.box("deployer").Upload(link.Reference)
 	w.check(err)
 	for name, want := range map[string]fs.FileMode{"app": fs.ModeDir | 0o755, "app/tls": fs.ModeDir | 0o755, "app/tls/server.key": 0o640, "app/.git/HEAD": 0o600} {
 		place, err := upload.Space.Source(name)
@@ -295,7 +295,7 @@ func TestNoLineLooksLikeASecret(t *testing.T) {
 	w := newWorld(t)
 	for _, name := range []string{"app", "token", "api_key", "secrets/password", "auth.key", "a secret"} {
 		for _, tree := range []bool{false, true} {
-			link := w.box("ana").link("qi2kx6p3jgjmeka4evnnagia32", label{})
+			link := w.box("deployer").link("qi2kx6p3jgjmeka4evnnagia32", label{})
 			link.Tree = tree
 			for _, line := range []string{link.Fetch(name), link.SendFile(name), link.SendTree(name), link.Reference} {
 				if masked := redact.String(line); masked != line {

@@ -62,7 +62,7 @@ func samples() []string {
 		"Private-Lines: 2\n«" + noise(64) + "»\n«" + noise(32) + "»\n",
 		"root:$6$«rounds=5000$" + noise(16) + "$" + noise(86) + "»:19000:0:::\nann:!$y$«j9T$" + noise(22) + "$" + noise(43) + "»:1\nbin:*:1\n",
 		"a:$1$«salt$" + noise(22) + "»\nb:$apr1$«" + noise(8) + "$" + noise(21) + ".»\nc:$5$«s$" + noise(43) + "»\nd:{SHA}«" + noise(27) + "=»\n",
-		"1,$2b$«12$" + noise(53) + "»,ann\n- users=me:$$2y$$«05$$" + noise(53) + "»\nusermod -p \\$6\\$«s\\$" + noise(86) + "» me\n",
+		"1,$2b$«12$" + noise(53) + "»,app\n- users=me:$$2y$$«05$$" + noise(53) + "»\nusermod -p \\$6\\$«s\\$" + noise(86) + "» me\n",
 		`{"h":"$argon2id$«v=19$m=65536,t=3,p=4$` + noise(22) + "$" + noise(43) + `»\nnext"} $P$«` + noise(31) + "»\n",
 		"pbkdf2_sha256$«600000$" + noise(22) + "$" + noise(43) + "=» {SSHA}«" + noise(32) + "»\n",
 		"app\tSCRAM-SHA-256$«4096:" + noise(22) + "==$" + noise(43) + "=:" + noise(43) + "=»\nold\tmd5«" + strings.Repeat("a1", 16) + "»\n",

@@ -16,13 +16,13 @@ func testOwnership(t *testing.T, operator *box) {
 		t.Cleanup(b.Close)
 		return b
 	}
-	ann, eve := as("ann"), as("an")
-	id := ann.detach(gate.Command{Script: "sleep 300\nowner an"})
+	deployer, outsider := as("deployer"), as("deploy")
+	id := deployer.detach(gate.Command{Script: "sleep 300\nowner deploy"})
 	for _, action := range []JobAction{ListJobs, PollJob, StopJob} {
-		if report := eve.query(JobQuery{Action: action, ID: id}); len(report.Jobs) > 0 {
+		if report := outsider.query(JobQuery{Action: action, ID: id}); len(report.Jobs) > 0 {
 			t.Errorf("%s gave another caller %+v", action, report.Jobs)
 		}
 	}
-	ann.wantJob(ann.query(JobQuery{Action: ListJobs}), Running, -1)
+	deployer.wantJob(deployer.query(JobQuery{Action: ListJobs}), Running, -1)
 	operator.wantJob(operator.query(JobQuery{Action: StopJob, ID: id}), Stopped, -1)
 }

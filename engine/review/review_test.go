@@ -115,7 +115,7 @@ func TestAllThatIsJudgedIsRecorded(t *testing.T) {
 func TestReplayUsesTheRecordedTimeAndCaller(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	rule := `package site` + "\n" + `deny contains "frozen" if { input.time.date == "2020-12-24"; input.caller == "ann" }`
+	rule := `package site` + "\n" + `deny contains "frozen" if { input.time.date == "2020-12-24"; input.caller == "deployer" }`
 	must(t, os.WriteFile(filepath.Join(dir, "freeze.rego"), []byte(rule), 0o600))
 	on := func(day int, caller string) audit.Record {
 		return audit.Record{Time: time.Date(2020, 12, day, 12, 0, 0, 0, time.UTC), Caller: caller, Tool: "exec", Decision: &audit.Decision{
@@ -123,7 +123,7 @@ func TestReplayUsesTheRecordedTimeAndCaller(t *testing.T) {
 		}}
 	}
 	path := testbed.Registry(t, fmt.Sprintf(`policyDirs: [%q], servers: box: host: "100.64.0.1"`, dir))
-	if got, count := replay(t, path, holding(t, on(23, "ann"), on(24, "ann"), on(24, "bob"))); fmt.Sprint(got) != "[exec: allow -> deny (site) on box]" {
+	if got, count := replay(t, path, holding(t, on(23, "deployer"), on(24, "deployer"), on(24, "tester"))); fmt.Sprint(got) != "[exec: allow -> deny (site) on box]" {
 		t.Errorf("got %q, %+v", got, count)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"postern/engine/testbed"
 )
 
-// Team is a gateway with two callers, ana and ben, who have static tokens and may do everything.
+// Team is a gateway with two callers, deployer and tester, who have static tokens and may do everything.
 type Team struct {
 	*Gateway
 	Registry string
@@ -24,7 +24,7 @@ type Team struct {
 func StartTeam(t testing.TB, body string) *Team {
 	t.Helper()
 	team := &Team{}
-	for _, name := range []string{"ana", "ben"} {
+	for _, name := range []string{"deployer", "tester"} {
 		body += fmt.Sprintf("\ngateway: tokens: %s: {token: command: [\"echo\", %q], groups: [\"all\"]}", name, team.Token(name))
 	}
 	team.Registry = testbed.Registry(t, body+`

@@ -8,9 +8,9 @@ _old := {"signed_in_ns": 1}
 
 _rules(fields) := {reason.rule | some reason in raised.deny} if {
 	usual := {
-		"action": "approve", "servers": [_on("prod", "approve")], "requester": "bob", "unlimited": false,
+		"action": "approve", "servers": [_on("prod", "approve")], "requester": "tester", "unlimited": false,
 		"second_person": true, "approve_at_terminal": [], "now_ns": 1800000000000000000,
-		"user": {"subject": "ann", "static": false, "signed_in_ns": 1800000000000000000, "acr": "", "amr": []},
+		"user": {"subject": "deployer", "static": false, "signed_in_ns": 1800000000000000000, "acr": "", "amr": []},
 		"wanted": {"seconds": 900, "acr": [], "amr": []},
 	}
 
@@ -26,13 +26,13 @@ test_an_approver_needs_the_right_on_every_server if {
 }
 
 test_outside_dev_it_takes_a_second_person if {
-	_rules({"requester": "ann"}) == {"second-person"}
-	_rules({"requester": "ann", "second_person": false}) == set()
-	_rules({"requester": "ann", "servers": [_on("dev", "approve")]}) == set()
+	_rules({"requester": "deployer"}) == {"second-person"}
+	_rules({"requester": "deployer", "second_person": false}) == set()
+	_rules({"requester": "deployer", "servers": [_on("dev", "approve")]}) == set()
 }
 
 test_anyone_may_withdraw_their_own_request if {
-	_rules({"action": "refuse", "requester": "ann", "servers": [_on("prod", "lock")], "user": {"static": true}}) == set()
+	_rules({"action": "refuse", "requester": "deployer", "servers": [_on("prod", "lock")], "user": {"static": true}}) == set()
 }
 
 test_letting_things_run_needs_a_recent_sign_in_and_stopping_them_does_not if {
@@ -40,7 +40,7 @@ test_letting_things_run_needs_a_recent_sign_in_and_stopping_them_does_not if {
 	_rules({"user": _old, "action": "unlock", "servers": [_on("prod", "lock")]}) == {"step-up"}
 	_rules({"user": _old, "action": "lock", "servers": [_on("prod", "lock")]}) == set()
 	_rules({"user": _old, "action": "refuse"}) == set()
-	_rules({"user": _old, "requester": "ann"}) == {"second-person"}
+	_rules({"user": _old, "requester": "deployer"}) == {"second-person"}
 }
 
 test_a_token_can_only_lock if {

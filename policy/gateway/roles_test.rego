@@ -8,7 +8,7 @@ _role(name, fields) := object.union_n([
 	fields,
 ])
 
-_user(fields) := object.union({"subject": "u1", "name": "ann", "email": "", "groups": [], "static": false}, fields)
+_user(fields) := object.union({"subject": "u1", "name": "deployer", "email": "", "groups": [], "static": false}, fields)
 
 _token := _user({"subject": "token", "static": true})
 
@@ -32,11 +32,11 @@ test_without_roles_the_one_token_has_every_tool_but_cannot_undo_people if {
 
 test_a_role_is_held_by_subject_address_or_group_and_never_by_name if {
 	defined := [
-		_role("subject", {"users": ["u1"]}), _role("address", {"users": ["Ann@example.com"]}),
-		_role("group", {"groups": ["ops"]}), _role("name", {"users": ["ann"]}), _role("cased", {"groups": ["Ops"]}),
+		_role("subject", {"users": ["u1"]}), _role("address", {"users": ["Deployer@example.com"]}),
+		_role("group", {"groups": ["ops"]}), _role("name", {"users": ["deployer"]}), _role("cased", {"groups": ["Ops"]}),
 	]
 
-	_access(_user({"email": "ann@Example.com", "groups": ["ops"]}), defined).roles == {"subject", "address", "group"}
+	_access(_user({"email": "deployer@Example.com", "groups": ["ops"]}), defined).roles == {"subject", "address", "group"}
 	_access(_user({"subject": "u2", "email": "u1"}), defined).roles == set()
 }
 
