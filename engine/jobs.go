@@ -178,6 +178,9 @@ func (v *Visit) describeJob(job remote.JobInfo) result.Answer {
 			Rule: "lost", Message: "the job is gone and left no exit status, as after a reboot; check what it did before repeating it",
 		})
 	}
+	if job.InputCut {
+		answer.Note("input-cut", "the link went before all of stdin had arrived, so the host stopped the command; check what it did before repeating it")
+	}
 	if job.DiskFull {
 		answer.Note("disk-full", "the host's disk was full, so the output stops short")
 	}

@@ -136,8 +136,8 @@ func TestInputCutShortNeverEnds(t *testing.T) {
 	id := c.wait().Job
 	b.put("go", "")
 	report := b.query(JobQuery{Action: WaitJob, ID: id, Wait: time.Minute})
-	if b.wantJob(report, Exited, 143); string(report.Stdout) != "ready\n" {
-		t.Errorf("%q", report.Stdout)
+	if b.wantJob(report, Exited, 143); string(report.Stdout) != "ready\n" || !report.Jobs[0].InputCut {
+		t.Errorf("%q, %+v", report.Stdout, report.Jobs)
 	}
 }
 

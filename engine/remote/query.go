@@ -56,6 +56,7 @@ type JobInfo struct {
 	ExitCode  int       // -1 unless it Exited
 	Signal    string
 	TimedOut  bool // its Timeout passed; it is Lost if it then could not be stopped
+	InputCut  bool // the host stopped it, because its link went before all of its input had come
 	DiskFull  bool // its output stops short
 }
 
@@ -271,6 +272,8 @@ func parseRecord(state, record string) (job JobInfo, endKey string) {
 			stopped = true
 		case key == "timeout":
 			job.TimedOut = true
+		case key == "cut":
+			job.InputCut = true
 		case key == "full":
 			job.DiskFull = true
 		}

@@ -58,7 +58,10 @@ p_limit() {
 p_abandon() {
 	sleep 1
 	p_load
-	p_alive && p_stop
+	if p_alive; then
+		p_record cut
+		p_stop
+	fi
 	while p_alive; do
 		sleep 1
 	done
