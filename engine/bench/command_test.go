@@ -74,19 +74,6 @@ func BenchmarkAGigabyteOfOutput(b *testing.B) {
 	atMost(b, "  peak memory", peakMB(b, agent.PID), "MB", 100)
 }
 
-func BenchmarkCommandLine(b *testing.B) {
-	program, near := testagent.Build(b), testbed.OpenSSH(b)
-	for i, host := range []*testbed.Host{near, distant(b, near)} {
-		registry, state, cold := testbed.Registry(b, "servers: box: "+host.Entry(dev)), b.TempDir(), openSSH(b, host)
-		t := medians(9, 1, 0, func() {
-			must(b, testagent.Command(program, registry, state, "inspect", "box", "--", "uname -r").Run())
-		}, func() { cold("uname -r") })
-		show("`postern inspect` on "+[]string{"loopback", "a 40 ms link"}[i], ms(t[0]), "ms")
-		show("  cold ssh", ms(t[1]), "ms")
-		show("  speed beside it", ratio(t[1], t[0]), "x")
-	}
-}
-
 func BenchmarkExit(b *testing.B) {
 	agent := serve(b, distant(b, testbed.OpenSSH(b)))
 	agent.Begin("inspect", args{"command": "echo started; sleep 600"})

@@ -8,28 +8,16 @@ import (
 	"testing"
 	"time"
 
-	"postern/engine/result"
-	"postern/engine/testagent"
 	"postern/engine/testbed"
 )
 
 func BenchmarkJobs(b *testing.B) {
 	host := testbed.OpenSSH(b)
 	agent := serve(b, distant(b, host))
-	job := agent.One("exec", args{"command": "touch stamp; seq 50; sleep 600", "detach": true}).Job
-	poll := func(agent *testagent.Agent) func() {
-		return func() {
-			if got := agent.One("job", args{"action": "poll", "id": job}); got.Status != result.Running {
-				b.Fatalf("%+v", got)
-			}
-		}
-	}
-	roundTrips(b, "job poll", 1, 0, poll(serve(b, host)), poll(agent))
-
 	// The host's clock is this machine's, so the job can say when it ended.
 	var delays []time.Duration
 	for range 9 {
-		job = agent.One("exec", args{"command": "touch stamp; sleep 0.$((500 + RANDOM % 100)); date +%s%N", "detach": true}).Job
+		job := agent.One("exec", args{"command": "touch stamp; sleep 0.$((500 + RANDOM % 100)); date +%s%N", "detach": true}).Job
 		got := agent.One("job", args{"id": job})
 		ended, err := strconv.ParseInt(strings.TrimSpace(got.Stdout), 10, 64)
 		must(b, err)

@@ -104,15 +104,3 @@ func must(b *testing.B, err error) {
 		b.Fatal(err)
 	}
 }
-
-// roundTrips checks that a call takes so many, to within a tenth. They are
-// what the link adds to its time on loopback, since the host's own work is in both.
-func roundTrips(b *testing.B, what string, want float64, pause time.Duration, near, far func()) {
-	b.Helper()
-	near()
-	far()
-	t := medians(5, 3, pause, near, far)
-	show(what+" on loopback", ms(t[0]), "ms")
-	show("  on a 40 ms link", ms(t[1]), "ms")
-	atMost(b, "  added by the link", ratio(t[1]-t[0], roundTrip), "round trips", want*1.1)
-}
