@@ -14,6 +14,7 @@ import (
 	"postern/engine/approval"
 	"postern/engine/audit"
 	"postern/engine/gate"
+	"postern/engine/output"
 	"postern/engine/registry"
 )
 
@@ -100,7 +101,7 @@ func (f *fanOut) preview(ctx context.Context) (diffs []audit.ReviewDiff) {
 func (f *fanOut) previewOn(ctx context.Context, server string) audit.ReviewDiff {
 	request := *f.request.Preview
 	request.Server, request.Tags = server, nil
-	text := &cappedBuffer{room: largestPreview, onFull: func() {}}
+	text := &output.Head{Limit: largestPreview}
 	call := Call{Tool: f.call.Tool, Arguments: maps.Clone(f.call.Arguments), Unbounded: true, Stdout: text, Stderr: io.Discard, isPreview: true}
 	call.Arguments["dry_run"] = true
 	report, err := f.engine.Run(ctx, call, request)
@@ -116,10 +117,10 @@ func (f *fanOut) previewOn(ctx context.Context, server string) audit.ReviewDiff 
 			notes = append(notes, reason.Message)
 		}
 	}
-	if text.room < 0 {
+	if text.Overflowed() {
 		notes = append(notes, fmt.Sprintf("the diff is over %d KiB, so it is not shown whole", largestPreview>>10))
 	}
-	return audit.ReviewDiff{Text: text.data.String(), Note: strings.Join(notes, "; ")}
+	return audit.ReviewDiff{Text: text.String(), Note: strings.Join(notes, "; ")}
 }
 
 // approvalPage is where a request can be answered, or "" if only a terminal serves.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -80,12 +79,12 @@ func (v *Visit) run(ctx context.Context, job *remote.Job, stdout, stderr io.Writ
 func (v *Visit) Collect(ctx context.Context, limit int) ([]byte, result.Answer) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stdout := &cappedBuffer{room: limit, onFull: cancel}
+	stdout := &output.Head{Limit: limit, OnFull: cancel}
 	answer := v.Run(ctx, nil, stdout, v.Stderr)
-	if stdout.room < 0 {
+	if stdout.Overflowed() {
 		return nil, v.tooLarge(limit)
 	}
-	return stdout.data.Bytes(), answer
+	return stdout.Bytes(), answer
 }
 
 // Consume runs the permitted command while read takes its stdout. If read fails, the command is stopped and that is the
@@ -93,15 +92,15 @@ func (v *Visit) Collect(ctx context.Context, limit int) ([]byte, result.Answer) 
 func (v *Visit) Consume(ctx context.Context, stderr io.Writer, read func(io.Reader) error) (result.Answer, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	output, stdout := io.Pipe()
+	stream, stdout := io.Pipe()
 	answers := make(chan result.Answer, 1)
 	go func() {
 		defer stdout.Close()
 		answers <- v.Run(ctx, nil, stdout, stderr)
 	}()
-	err := read(output)
+	err := read(stream)
 	early := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-	if output.Close(); err != nil && !early {
+	if stream.Close(); err != nil && !early {
 		cancel()
 	}
 	answer := <-answers
@@ -115,20 +114,6 @@ func (v *Visit) tooLarge(limit int) result.Answer {
 	return v.Answer(result.Failed, result.Reason{
 		Rule: "too-large", Message: fmt.Sprintf("the host sent more than %d bytes; ask for less", limit),
 	})
-}
-
-type cappedBuffer struct {
-	data   bytes.Buffer
-	room   int
-	onFull func()
-}
-
-func (b *cappedBuffer) Write(p []byte) (int, error) {
-	if b.room -= len(p); b.room < 0 {
-		b.onFull()
-		return len(p), nil
-	}
-	return b.data.Write(p)
 }
 
 // Then judges and records a further step on this server. It returns the visit in

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"postern/engine/output"
 	"postern/engine/remote"
 	"postern/engine/result"
 )
@@ -18,12 +19,12 @@ const largestReading = 4 << 20
 func (v *Visit) Read(ctx context.Context, limit time.Duration) (stdout, stderr string, answer result.Answer) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	out, err := &cappedBuffer{room: largestReading, onFull: cancel}, &cappedBuffer{room: largestReading, onFull: cancel}
+	out, err := &output.Head{Limit: largestReading, OnFull: cancel}, &output.Head{Limit: largestReading, OnFull: cancel}
 	answer = v.Run(ctx, nil, out, err)
-	if out.room < 0 || err.room < 0 {
+	if out.Overflowed() || err.Overflowed() {
 		return "", "", v.tooLarge(largestReading)
 	}
-	return out.data.String(), err.data.String(), answer
+	return out.String(), err.String(), answer
 }
 
 // Reach logs in to the server, unless a connection is open. If it cannot, the answer says why.

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"postern/engine/audit"
+	"postern/engine/output"
 	"postern/engine/result"
 	"postern/engine/testagent"
 	"postern/engine/testbed"
@@ -111,12 +112,12 @@ func aMillionRecords(b *testing.B, url string) {
 		{"audit export", `"seq":1000000`},
 		{"policy replay", "0 of 500000 decisions"},
 	} {
-		cmd, output := postern(c.words), &ending{}
-		cmd.Stdout, cmd.Stderr = output, output
+		cmd, printed := postern(c.words), &output.Tail{Limit: 32 << 10}
+		cmd.Stdout, cmd.Stderr = printed, printed
 		var err error
 		took := timed(func() { err = cmd.Run() })
-		if err != nil || !strings.Contains(string(output.text), c.want) {
-			b.Fatalf("%s: %v\n%.1000s", c.words, err, output.text)
+		if err != nil || !strings.Contains(printed.String(), c.want) {
+			b.Fatalf("%s: %v\n%.1000s", c.words, err, printed)
 		}
 		cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 		// This errs upwards, since a child starts with the peak of its parent.
@@ -127,15 +128,6 @@ func aMillionRecords(b *testing.B, url string) {
 	atMost(b, "the most memory that any of them held", peak, "MB", 150)
 	timeFollow(b, store, postern("audit follow --last 1"))
 	timePruning(b, store)
-}
-
-// ending keeps the end of what is written to it.
-type ending struct{ text []byte }
-
-func (e *ending) Write(data []byte) (int, error) {
-	const kept = 16 << 10
-	e.text = append(e.text[max(0, len(e.text)-kept):], data[max(0, len(data)-kept):]...)
-	return len(data), nil
 }
 
 func timeFollow(b *testing.B, store *audit.Store, cmd *exec.Cmd) {

@@ -13,6 +13,7 @@ import (
 
 	"postern/engine"
 	"postern/engine/localfs"
+	"postern/engine/output"
 	"postern/engine/result"
 )
 
@@ -70,7 +71,7 @@ func (t Target) dump(ctx context.Context, visit *engine.Visit, place *localfs.Pl
 
 	// The bytes go from the link to the file, past everything that shapes output for a reader.
 	stored := &meter{to: file, tell: func(size int64) { visit.Progress(fmt.Sprintf("%.1f MB of the dump received", float64(size)/1e6)) }}
-	sql := &ending{}
+	sql := &output.Tail{Limit: 1024}
 	answer, err := fed.Consume(ctx, visit.Stderr, func(stream io.Reader) error { return unpack(stream, stored, sql) })
 	ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 
@@ -79,7 +80,7 @@ func (t Target) dump(ctx context.Context, visit *engine.Visit, place *localfs.Pl
 	case answer.Status != result.OK && err == nil:
 		answer.Note("dump", nothingKept)
 		return answer
-	case ended || err == nil && !sql.endsWith(dialectOf(t.Database).dumpEnd):
+	case ended || err == nil && !endsWith(sql.String(), dialectOf(t.Database).dumpEnd):
 		err = errors.New("the dump lacks its closing line, so it is not whole")
 	case err == nil:
 		// A failure from here on may come after the file has its name.
@@ -91,8 +92,8 @@ func (t Target) dump(ctx context.Context, visit *engine.Visit, place *localfs.Pl
 		return failure(visit, "dump", fmt.Errorf("%w; %s", err, nothingKept))
 	}
 	// Both forms, since the job tool may be asked for either.
-	answer.Fields = result.Encode(dumpFields{Local: file.Path(), Bytes: stored.size, SQLBytes: sql.size})
-	fmt.Fprintf(visit.Stdout, "dumped %s to %s (gzip, %d bytes; %d bytes of SQL)\n", t.Name, file.Path(), stored.size, sql.size)
+	answer.Fields = result.Encode(dumpFields{Local: file.Path(), Bytes: stored.size, SQLBytes: sql.Size()})
+	fmt.Fprintf(visit.Stdout, "dumped %s to %s (gzip, %d bytes; %d bytes of SQL)\n", t.Name, file.Path(), stored.size, sql.Size())
 	return answer
 }
 
@@ -106,7 +107,7 @@ func unpack(stream io.Reader, compressed, plain io.Writer) error {
 	case form == 'z':
 		var unzip *gzip.Reader
 		if unzip, err = gzip.NewReader(io.TeeReader(in, out)); err == nil {
-			_, err = io.Copy(plain, unzip) //nolint:gosec // plain keeps only the end
+			_, err = io.Copy(plain, unzip)
 		}
 	case form == 'p':
 		zip := gzip.NewWriter(out)
@@ -135,23 +136,9 @@ func (m *meter) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// ending keeps the size and the last lines of a dump.
-type ending struct {
-	size int64
-	last []byte
-}
-
-func (e *ending) Write(p []byte) (int, error) {
-	const kept = 1024
-	e.size += int64(len(p))
-	e.last = append(e.last, p[max(0, len(p)-kept):]...)
-	e.last = e.last[:copy(e.last, e.last[max(0, len(e.last)-kept):])]
-	return len(p), nil
-}
-
 // endsWith reports whether a line starts with closing, and only comments and psql's \unrestrict follow it.
-func (e *ending) endsWith(closing string) (closed bool) {
-	for line := range strings.Lines(string(e.last)) {
+func endsWith(dump, closing string) (closed bool) {
+	for line := range strings.Lines(dump) {
 		trails := line == "\n" || strings.HasPrefix(line, "--") || strings.HasPrefix(line, `\unrestrict`)
 		closed = strings.HasPrefix(line, closing) || closed && trails
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"postern/engine/gate"
+	"postern/engine/output"
 	"postern/engine/registry"
 	"postern/engine/remote"
 )
@@ -25,16 +26,8 @@ type answer struct {
 	text       string // the output if ok, and otherwise what went wrong
 }
 
-// head keeps the start of a stream.
-type head []byte
-
-func (h *head) Write(data []byte) (int, error) {
-	*h = append(*h, data[:min(len(data), maxAnswer-len(*h))]...)
-	return len(data), nil
-}
-
 // quoted keeps a host's words from passing for the report's, or steering the terminal.
-func (h head) quoted() string { return fmt.Sprintf("%q", strings.TrimSpace(string(h))) }
+func quoted(said *output.Head) string { return fmt.Sprintf("%q", strings.TrimSpace(said.String())) }
 
 func (d doctor) probe(ctx context.Context, server *registry.Server, probe gate.Probe) answer {
 	permit, err := d.gate.Probe(ctx, server, probe)
@@ -44,17 +37,17 @@ func (d doctor) probe(ctx context.Context, server *registry.Server, probe gate.P
 	patience := time.Duration(d.reg.Limits.ConnectSeconds) * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	var stdout, stderr head
-	switch outcome := d.runner.Run(ctx, permit, &stdout, &stderr); {
+	stdout, stderr := &output.Head{Limit: maxAnswer}, &output.Head{Limit: maxAnswer}
+	switch outcome := d.runner.Run(ctx, permit, stdout, stderr); {
 	case outcome.State == remote.Exited && outcome.ExitCode == 0 && outcome.Signal == "":
-		return answer{ok: true, text: stdout.quoted(), unconfined: outcome.Unconfined}
+		return answer{ok: true, text: quoted(stdout), unconfined: outcome.Unconfined}
 	case ctx.Err() != nil:
 		return answer{text: fmt.Sprintf("no answer within %v", patience)}
 	case outcome.Err != nil:
 		return answer{text: outcome.Err.Error()}
 	default:
 		end := cmp.Or(outcome.Signal, fmt.Sprint("exit status ", outcome.ExitCode))
-		return answer{notFound: outcome.ExitCode == statusNotFound, text: end + ": " + stderr.quoted()}
+		return answer{notFound: outcome.ExitCode == statusNotFound, text: end + ": " + quoted(stderr)}
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"postern/engine/output"
 	"postern/engine/redact"
 )
 
@@ -89,31 +90,18 @@ func sharedSecretFromCommand(ctx context.Context, argv []string) (string, error)
 func secretFromCommand(ctx context.Context, argv []string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, secretTimeout)
 	defer cancel()
-	var out secretBuffer
+	out := output.Head{Limit: maxSecretBytes, OnFull: cancel}
 	// Its stderr is dropped: the error reaches the agent, and a password manager may print anything.
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Stdout = &out
 	cmd.WaitDelay = time.Second // a manager may leave its daemon holding the pipe
 	switch err := cmd.Run(); {
-	case out.overflowed: // the command's own error is only that its pipe broke
+	case out.Overflowed(): // the command's own error is only that it was stopped
 		return "", errLongSecret
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return "", errors.Join(ctx.Err(), err)
 	}
-	return string(out.text), nil
+	return out.String(), nil
 }
 
 var errLongSecret = fmt.Errorf("it gave more than a secret's %d KiB", maxSecretBytes>>10)
-
-type secretBuffer struct {
-	text       []byte
-	overflowed bool
-}
-
-func (b *secretBuffer) Write(p []byte) (int, error) {
-	if b.overflowed = len(b.text)+len(p) > maxSecretBytes; b.overflowed {
-		return 0, errLongSecret
-	}
-	b.text = append(b.text, p...)
-	return len(p), nil
-}

@@ -14,6 +14,7 @@ import (
 
 	"postern/engine/gate"
 	"postern/engine/link"
+	"postern/engine/output"
 	"postern/engine/shell"
 )
 
@@ -140,27 +141,17 @@ func (r *Runner) QueryJobs(ctx context.Context, permit *gate.Permit, q JobQuery)
 			r.log.Warn("stopping a job without sudo's password", "server", permit.Server().Name, "error", err)
 		}
 	}
-	stdout, stderr := &boundedBuffer{room: 2*maxKept + maxRecords}, &boundedBuffer{room: 1024}
+	stdout, stderr := &output.Head{Limit: 2*maxKept + maxRecords}, &output.Head{Limit: 1024}
 	outcome := r.carryOut(ctx, permit, o, nil, &sink{writers: [2]io.Writer{stdout, stderr}})
 	if outcome.State != Exited || outcome.Err != nil {
 		return JobReport{Outcome: outcome}
 	}
-	report, complete := q.read(sections(marks, stdout.data))
+	report, complete := q.read(sections(marks, stdout.Bytes()))
 	if !complete {
-		outcome.Err = fmt.Errorf("the host could not read its jobs%s", hostSaid(string(stderr.data)))
+		outcome.Err = fmt.Errorf("the host could not read its jobs%s", hostSaid(stderr.String()))
 		return JobReport{Outcome: outcome}
 	}
 	return report
-}
-
-type boundedBuffer struct {
-	data []byte
-	room int
-}
-
-func (b *boundedBuffer) Write(text []byte) (int, error) {
-	b.data = append(b.data, text[:min(len(text), b.room-len(b.data))]...)
-	return len(text), nil
 }
 
 // section is a marker of host/jobs.sh and the text after it.

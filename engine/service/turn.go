@@ -9,6 +9,7 @@ import (
 
 	"postern/engine"
 	"postern/engine/gate"
+	"postern/engine/output"
 	"postern/engine/result"
 	"postern/engine/workload"
 )
@@ -133,22 +134,12 @@ func (t *turn) perform(ctx context.Context) result.Answer {
 
 // act runs the action. Its stdout only repeats the names.
 func (t *turn) act(ctx context.Context, actor *engine.Visit) result.Answer {
-	var said tail
-	answer := actor.Run(ctx, nil, io.Discard, io.MultiWriter(t.visit.Stderr, &said))
+	said := &output.Tail{Limit: 4096}
+	answer := actor.Run(ctx, nil, io.Discard, io.MultiWriter(t.visit.Stderr, said))
 	if answer.Status == result.Failed {
-		advise(&answer, string(said))
+		advise(&answer, said.String())
 	}
 	return answer
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	const kept = 4096
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-kept):]
-	return len(p), nil
 }
 
 // realNames sees through a unit's alias and a container's id.

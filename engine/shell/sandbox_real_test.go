@@ -3,7 +3,6 @@
 package shell_test
 
 import (
-	"bytes"
 	"context"
 	"io/fs"
 	"maps"
@@ -14,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"postern/engine/output"
 )
 
 // sandbox runs scripts where they can do no harm, whatever they say: in new user, mount, process, network and IPC
@@ -118,14 +119,6 @@ type observation struct {
 	output  string
 }
 
-// cappedBuffer drops what an endless script prints.
-type cappedBuffer struct{ kept bytes.Buffer }
-
-func (b *cappedBuffer) Write(p []byte) (int, error) {
-	b.kept.Write(p[:min(len(p), max(0, 1<<16-b.kept.Len()))])
-	return len(p), nil
-}
-
 func (box *sandbox) run(t testing.TB, shell, script string, limit time.Duration) observation {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
@@ -135,8 +128,8 @@ func (box *sandbox) run(t testing.TB, shell, script string, limit time.Duration)
 	cmd := exec.CommandContext(ctx, "/bin/dash", "-c", launch, shell, script)
 	cmd.Dir, cmd.Stdin = sandboxHome, strings.NewReader("")
 	cmd.Env = []string{"PATH=" + sandboxPath, "HOME=" + sandboxHome, "USER=x", "BASH_ENV=/etc/profile.bash", "LC_ALL=C", "INHERITED=-ob"}
-	var output cappedBuffer
-	cmd.Stdout, cmd.Stderr = &output, &output
+	printed := &output.Head{Limit: 64 << 10} // a script may be endless
+	cmd.Stdout, cmd.Stderr = printed, printed
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags: syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS | syscall.CLONE_NEWPID | syscall.CLONE_NEWNET |
 			syscall.CLONE_NEWIPC | syscall.CLONE_NEWUTS,
@@ -151,7 +144,7 @@ func (box *sandbox) run(t testing.TB, shell, script string, limit time.Duration)
 		t.Fatalf("cannot start the sandbox, which needs user namespaces: %v", err)
 	}
 	_ = cmd.Wait() // the script's own status does not matter
-	seen := observation{output: output.kept.String(), written: len(box.files(t, "/tmp")) > 0 || !maps.Equal(box.files(t, sandboxHome), homeFiles)}
+	seen := observation{output: printed.String(), written: len(box.files(t, "/tmp")) > 0 || !maps.Equal(box.files(t, sandboxHome), homeFiles)}
 	for name, record := range box.files(t, "/log") {
 		if words := strings.Split(record, "\x00"); len(words) > 2 && ctx.Err() == nil || len(words) == 3 {
 			seen.calls = append(seen.calls, words[:len(words)-1])
