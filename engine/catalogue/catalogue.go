@@ -19,7 +19,6 @@ import (
 // Catalogue is the built-in entries and the operator's. It is safe for concurrent use.
 type Catalogue struct {
 	listings map[string]*listing
-	files    []string
 }
 
 // file is one YAML file. Built-in ones are parsed when a program in them is first looked up, to keep start-up short.

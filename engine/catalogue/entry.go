@@ -58,7 +58,6 @@ func (c *compiler) fail(format string, args ...any) {
 	c.faults = append(c.faults, fmt.Errorf("%s: %s", c.name, fmt.Sprintf(format, args...)))
 }
 
-// check records err, so that a parser's two results can be passed straight through.
 func (c *compiler) check(err error) {
 	if err != nil {
 		c.fail("%v", err)

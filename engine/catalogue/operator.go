@@ -17,9 +17,6 @@ import (
 
 var definition = schema.Definition{File: "catalogue.cue", Name: "#Catalogue"}
 
-// Files lists the operator's files that were loaded.
-func (c *Catalogue) Files() []string { return c.files }
-
 // loadOperators checks the operator's entries at once, so that a fault shows at load and not in some later call.
 func (c *Catalogue) loadOperators(policyDirs []string) error {
 	var faults []error
@@ -43,7 +40,6 @@ func (c *Catalogue) loadOperators(policyDirs []string) error {
 }
 
 func (c *Catalogue) loadOperatorFile(path string) error {
-	c.files = append(c.files, path)
 	var checked map[string]any
 	if err := schema.Validate(path, definition, &checked); err != nil {
 		return err

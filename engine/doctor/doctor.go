@@ -94,7 +94,7 @@ func newReport(server string, steps []Step) Report {
 
 // examine returns the steps up to the first that fails.
 func (d doctor) examine(ctx context.Context, server *registry.Server) []Step {
-	permit, err := d.gate.Probe(ctx, server, gate.ProbeShell)
+	permit, err := d.gate.Probe(server, gate.ProbeShell)
 	if err != nil {
 		return failedToConnect(err)
 	}

@@ -30,7 +30,7 @@ type answer struct {
 func quoted(said *output.Head) string { return fmt.Sprintf("%q", strings.TrimSpace(said.String())) }
 
 func (d doctor) probe(ctx context.Context, server *registry.Server, probe gate.Probe) answer {
-	permit, err := d.gate.Probe(ctx, server, probe)
+	permit, err := d.gate.Probe(server, probe)
 	if err != nil {
 		return answer{text: err.Error()}
 	}

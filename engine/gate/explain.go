@@ -7,7 +7,6 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"postern/engine/registry"
-	"postern/engine/shell"
 )
 
 // Part is one command that was found in a script.
@@ -15,7 +14,6 @@ type Part struct {
 	Text   string // printable, and cut short if long
 	Depth  int    // the number of wrappers around it
 	Effect string // of this command alone, not of those that it wraps
-	Span   shell.Span
 }
 
 // Explain lists the commands that a call would run on a server.
@@ -32,7 +30,7 @@ func (g *Gate) Explain(ctx context.Context, call Call, server *registry.Server) 
 	}
 	parts := make([]Part, len(r.Commands))
 	for i, command := range r.Commands {
-		parts[i] = Part{Text: printable(r.quote(i)), Effect: EffectRead, Span: command.Span}
+		parts[i] = Part{Text: printable(r.quote(i)), Effect: EffectRead}
 		if effect, ok := readEffect(effects.Get(ast.InternedTerm(i))); ok {
 			parts[i].Effect = effect
 		}

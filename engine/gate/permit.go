@@ -76,8 +76,7 @@ type Hop struct {
 	Server *registry.Server // the hop's own entry, or the target's if it has none
 	Name   string           // the host name as it will be dialled
 	Addr   netip.Addr       // invalid when a bastion or proxy resolves Name
-	Port   int
-	Via    string // "", "jump" or "proxy"
+	Via    string           // "", "jump" or "proxy"
 
 	// For an address in a network: the registered servers that are there, and those whose address is not known.
 	Owners, Unplaced []string
@@ -142,7 +141,7 @@ const (
 )
 
 // Probe permits a probe whatever the server's policy. The address rules hold as for any call. No tool may reach this.
-func (g *Gate) Probe(_ context.Context, server *registry.Server, probe Probe) (*Permit, error) {
+func (g *Gate) Probe(server *registry.Server, probe Probe) (*Permit, error) {
 	host, err := g.host(server)
 	if err == nil {
 		err = refusal(host.address())

@@ -72,7 +72,7 @@ func TestAdmit(t *testing.T) {
 		// The permit is for another server, so that only the hop's own entry can admit it.
 		permit := c.gate.mustJudge(t, "inside", exec("uname")).Decisions[0].Permit
 		addr, _ := netip.ParseAddr(c.addr)
-		err := permit.Admit(t.Context(), Hop{Server: c.gate.registry.Servers[c.server], Name: c.name, Addr: addr, Port: 22, Via: c.via})
+		err := permit.Admit(t.Context(), Hop{Server: c.gate.registry.Servers[c.server], Name: c.name, Addr: addr, Via: c.via})
 		got := ""
 		if refusal, ok := errors.AsType[*Refusal](err); ok {
 			got = refusal.Reasons[0].Rule
@@ -88,14 +88,14 @@ func TestAdmit(t *testing.T) {
 func TestProbesPassAnyHostPolicyButNotTheAddressRules(t *testing.T) {
 	t.Parallel()
 	g := load(t, fleet+`servers: outside: host: "192.0.2.1"`)
-	permit, err := g.Probe(t.Context(), g.registry.Servers["closed"], ProbeSudo)
+	permit, err := g.Probe(g.registry.Servers["closed"], ProbeSudo)
 	if err != nil || permit.Command().Script != "true" || !permit.Command().Sudo {
 		t.Fatalf("got %+v, %v", permit, err)
 	}
 	if permit.Admit(t.Context(), Hop{Name: "192.0.2.1"}) == nil {
 		t.Error("a probe may dial outside the tailnet")
 	}
-	if permit, err := g.Probe(t.Context(), g.registry.Servers["outside"], ProbeShell); permit != nil || err == nil {
+	if permit, err := g.Probe(g.registry.Servers["outside"], ProbeShell); permit != nil || err == nil {
 		t.Errorf("got %+v, %v", permit, err)
 	}
 }

@@ -61,7 +61,7 @@ func (p *Pool) admitInNetwork(ctx context.Context, permit *gate.Permit) error {
 	if target.unknown {
 		return h.failure(PhaseAddress, errors.New("its name could not be looked up"), "check this machine's DNS")
 	}
-	asked := gate.Hop{Name: h.HostName, Port: h.Port, Via: h.via()}
+	asked := gate.Hop{Name: h.HostName, Via: h.via()}
 	for server, at := range p.places(permit) {
 		name := server.Name
 		if permit.Registry().Servers[name] == nil {

@@ -247,7 +247,7 @@ func admit(ctx context.Context, permit *gate.Permit, h *hop, addr netip.Addr) er
 	if h.entry != "" {
 		server, _ = permit.Registry().Hop(h.entry)
 	}
-	if err := permit.Admit(ctx, gate.Hop{Server: server, Name: h.HostName, Addr: addr, Port: h.Port, Via: h.via()}); err != nil {
+	if err := permit.Admit(ctx, gate.Hop{Server: server, Name: h.HostName, Addr: addr, Via: h.via()}); err != nil {
 		return h.failure(PhaseAddress, err, "")
 	}
 	return nil

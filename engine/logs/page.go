@@ -254,7 +254,7 @@ func (r *reader) remark(outputs *output.Store, answer *result.Answer, p *page, f
 		if len(p.long) >= longestLine {
 			what = fmt.Sprintf("its first %d KiB", longestLine>>10)
 		}
-		id, _, err := outputs.Literal(p.long).Keep()
+		id, err := outputs.Literal(p.long).Keep()
 		if err != nil {
 			answer.Note("long-line", fmt.Sprintf("a line is longer than a page, and could not be stored: %v", err))
 			return

@@ -45,8 +45,8 @@ func TestCaptureKeepsBothEndsHoweverTheStreamIsSplit(t *testing.T) {
 			want = fmt.Appendf(nil, "%s\n[... %d bytes were not kept ...]\n%s",
 				stream[:fileLimit], text.Unstored, stream[fileLimit+text.Unstored:])
 		}
-		_, path, err := text.Keep()
-		if stored, _ := os.ReadFile(path); err != nil || !bytes.Equal(stored, want) {
+		id, err := text.Keep()
+		if stored, _ := os.ReadFile(store.Path(id)); err != nil || !bytes.Equal(stored, want) {
 			t.Fatalf("stored %q, %v; want %q", stored, err, want)
 		}
 	}
@@ -62,7 +62,7 @@ func TestAnUnwritableStoreLosesOnlyTheMiddle(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := capture.Finish()
-	if _, _, err := text.Keep(); err == nil || string(text.Head) != "ab" || string(text.Tail) != "gh" {
+	if _, err := text.Keep(); err == nil || string(text.Head) != "ab" || string(text.Tail) != "gh" {
 		t.Errorf("got %+v, %v; want both ends and an error", text, err)
 	}
 }
@@ -75,10 +75,11 @@ func TestPruneDropsExpiredAndOldestOutputs(t *testing.T) {
 		store := NewStore(t.TempDir())
 		var paths []string
 		for _, age := range []time.Duration{0, time.Minute, time.Hour, retention + time.Hour} {
-			_, path, err := store.Literal([]byte("8 bytes.")).Keep()
+			id, err := store.Literal([]byte("8 bytes.")).Keep()
 			if err != nil {
 				t.Fatal(err)
 			}
+			path := store.Path(id)
 			if err := os.Chtimes(path, time.Time{}, time.Now().Add(-age)); err != nil {
 				t.Fatal(err)
 			}

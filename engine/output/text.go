@@ -32,8 +32,8 @@ func (s *Store) Literal(text []byte) *Text {
 // Whole reports whether memory holds the entire stream.
 func (t *Text) Whole() bool { return int64(len(t.Head)+len(t.Tail)) == t.Size }
 
-// Keep makes sure that the stream is in the store, and returns its id and file.
-func (t *Text) Keep() (id, path string, err error) {
+// Keep makes sure that the stream is in the store, and returns its id.
+func (t *Text) Keep() (id string, err error) {
 	if t.id == "" && t.storeErr == nil {
 		var file *os.File
 		if file, t.storeErr = t.store.create(); t.storeErr == nil {
@@ -41,7 +41,7 @@ func (t *Text) Keep() (id, path string, err error) {
 			t.closeFile(file, err)
 		}
 	}
-	return t.id, t.store.Path(t.id), t.storeErr
+	return t.id, t.storeErr
 }
 
 // Discard removes the stream from the store, as when another host gave the same.

@@ -73,7 +73,7 @@ func (r *Report) fit(render form, total room) []byte {
 		return !total.holds(render(r, layout{shown, share((n + 1) * step), pretend, true}))
 	})
 	return render(r, layout{shown, share(max(steps*step, leastBytes)), func(text *output.Text) (string, string, error) {
-		id, _, err := text.Keep()
+		id, err := text.Keep()
 		return id, r.shownPath(id), err
 	}, false})
 }

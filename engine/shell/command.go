@@ -177,7 +177,6 @@ func (s scope) run(args []arg, assigns []Assign, span Span, where resolution) ou
 	s.facts.Commands[index].Program = name
 	if where == lookupAll && first.known() && s.shell.functions[first.text] != nil {
 		certain := s.shell.isOn(first.text + functionSuffix)
-		s.facts.Commands[index].Function = certain
 		if s.callFunction(args); certain {
 			return outcome{}
 		}

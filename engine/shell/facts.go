@@ -78,7 +78,6 @@ type Command struct {
 	Stage      int      // the place in that pipeline, from 0
 	Background bool
 	InLoop     bool
-	Function   bool // a call of a function that the script defines, whose commands are listed too
 	Span       Span
 
 	Captured     bool // it is in a substitution, which takes its output

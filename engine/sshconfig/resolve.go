@@ -31,13 +31,6 @@ type Overrides struct {
 	Offline bool
 }
 
-// Resolve returns the settings that ssh would use for host with the
-// configuration at path. As with ssh, the default path brings in the system's
-// configuration too. It may run `Match exec` commands and look up names.
-func Resolve(ctx context.Context, path, host string, o Overrides) (*Host, error) {
-	return new(Cache).Resolve(ctx, path, host, o)
-}
-
 // Cache keeps answers until a configuration file changes. The zero value is
 // ready, and it is safe for concurrent use.
 type Cache struct {
@@ -59,8 +52,10 @@ type answer struct {
 	at   time.Time
 }
 
-// Resolve is like the function of that name. The result is shared: callers must
-// not change it.
+// Resolve returns the settings that ssh would use for host with the
+// configuration at path. As with ssh, the default path brings in the system's
+// configuration too. It may run `Match exec` commands and look up names.
+// The result is shared: callers must not change it.
 func (c *Cache) Resolve(ctx context.Context, path, host string, o Overrides) (*Host, error) {
 	path = expandHome(path)
 	s, a, err := c.lookup(path, question{host, o})

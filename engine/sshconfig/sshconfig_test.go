@@ -79,7 +79,7 @@ func TestBadFiles(t *testing.T) {
 	}
 	needSSH(t)
 	write(t, "config", "Host box\n ProxyJmup bastion\n")
-	if _, err := Resolve(t.Context(), DefaultPath(), "box", Overrides{}); err == nil || !strings.Contains(err.Error(), "proxyjmup") {
+	if _, err := new(Cache).Resolve(t.Context(), DefaultPath(), "box", Overrides{}); err == nil || !strings.Contains(err.Error(), "proxyjmup") {
 		t.Errorf("misspelt keyword: got %v", err)
 	}
 }
@@ -111,7 +111,7 @@ func TestTokensAndQuotes(t *testing.T) {
  StrictHostKeyChecking yes
 `})
 	t.Setenv("OTHER_AGENT", "/other")
-	h, err := Resolve(t.Context(), "~/.ssh/config", "box", Overrides{User: "app", Port: 2200})
+	h, err := new(Cache).Resolve(t.Context(), "~/.ssh/config", "box", Overrides{User: "app", Port: 2200})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +144,7 @@ func TestAnswerWithoutSSHEqualsItsOwn(t *testing.T) {
 			t.Errorf("got  %+v\nwant %+v", got, want[i])
 		}
 	}
-	if _, err := Resolve(t.Context(), DefaultPath(), "other", Overrides{}); err == nil || !strings.Contains(err.Error(), "needs `ssh` on PATH") {
+	if _, err := new(Cache).Resolve(t.Context(), DefaultPath(), "other", Overrides{}); err == nil || !strings.Contains(err.Error(), "needs `ssh` on PATH") {
 		t.Errorf("settings without ssh: got %v", err)
 	}
 }
@@ -153,7 +153,7 @@ func TestNoConfigNeedsNoSSH(t *testing.T) {
 	home(t, nil)
 	t.Setenv("PATH", "")
 	for _, path := range []string{None, DefaultPath()} {
-		if h, err := Resolve(t.Context(), path, "box", Overrides{User: "app"}); err != nil || h.Port != 22 || h.User != "app" {
+		if h, err := new(Cache).Resolve(t.Context(), path, "box", Overrides{User: "app"}); err != nil || h.Port != 22 || h.User != "app" {
 			t.Errorf("%s: got %+v, %v", path, h, err)
 		}
 	}
@@ -192,7 +192,7 @@ func TestOfflineRunsNoMatchExec(t *testing.T) {
 	needSSH(t)
 	dir := home(t, map[string]string{"config": "Match exec \"touch $HOME/ran\"\n Port 2\n"})
 	for _, offline := range []bool{true, false} {
-		h, err := Resolve(t.Context(), DefaultPath(), "box", Overrides{Offline: offline})
+		h, err := new(Cache).Resolve(t.Context(), DefaultPath(), "box", Overrides{Offline: offline})
 		if _, absent := os.Stat(dir + "/ran"); err != nil || (absent != nil) != offline || (h.Port == 22) != offline {
 			t.Errorf("offline %v: got %+v, %v; the mark: %v", offline, h, err, absent)
 		}
