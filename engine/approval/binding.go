@@ -29,9 +29,8 @@ func (q Question) Binding(revision string) string {
 
 // Digest identifies what a step does. A typed tool's own script is left out, as it is from the judgement.
 func (s Step) Digest() string {
-	command := s.Call.Command
+	command := s.Call.Judged()
 	if typed := s.Call.Typed; typed != nil {
-		command.Script, command.Stdin, command.Env = typed.StandsFor, "", nil
 		return digest(s.Call.Tool, command, typed.Words, typed.Actions)
 	}
 	return digest(s.Call.Tool, command)

@@ -3,10 +3,8 @@ package gate
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/binary"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -86,18 +84,6 @@ func holderKey(user *identity.User) [sha256.Size]byte {
 	return sha256.Sum256(key)
 }
 
-// appendText marks where a text ends, so that no two lists of texts give the same key.
-func appendText(key []byte, text string) []byte {
-	return append(binary.AppendUvarint(key, uint64(len(text))), text...)
-}
-
-func boolByte(b bool) byte {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 func (g *Gate) readAccess(answer *ast.Term) (*Access, error) {
 	a, whole := &Access{Registry: g.registry}, true
 	for name, target := range map[string]*bool{
@@ -119,22 +105,6 @@ func (g *Gate) readAccess(answer *ast.Term) (*Access, error) {
 		a.Registry = g.registry.Granted(a.roles)
 	}
 	return a, nil
-}
-
-func textSet(of *ast.Term, name string) (items []string, _ bool) {
-	set, ok := member[ast.Set](of, name)
-	if !ok {
-		return nil, false
-	}
-	for _, term := range set.Slice() {
-		item, ok := term.Value.(ast.String)
-		if !ok {
-			return nil, false
-		}
-		items = append(items, string(item))
-	}
-	slices.SortFunc(items, strings.Compare)
-	return items, true
 }
 
 func (a *Access) rolesThat(hold func(*registry.Role) bool) []*registry.Role {

@@ -171,11 +171,14 @@ func (c *Command) script(s setting) shell.Script {
 	}
 }
 
-// judged is the part of the call that the caller controls.
-func (c *Call) judged() Command {
+// Judged is the part of the call that the caller controls.
+func (c *Call) Judged() Command {
 	command := c.Command
 	if c.Typed != nil {
 		command.Script, command.Stdin, command.Env = c.Typed.StandsFor, "", nil
 	}
 	return command
 }
+
+// Dir is the directory in which the command starts on a server, or "" for the default.
+func (c Command) Dir(server *registry.Server) string { return c.settingOn(server).cwd }

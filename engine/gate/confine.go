@@ -1,9 +1,6 @@
 package gate
 
 import (
-	"sync"
-	"sync/atomic"
-
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"postern/engine/shell"
@@ -21,17 +18,20 @@ type confinementPlan struct {
 	objections // of a server that requires what the read cannot have
 }
 
-// planQuestion is the input of a plan, less the places in the script, which only refusals use.
+// planQuestion is the input of a plan. Its key leaves out the places in the script, which only refusals use.
 type planQuestion struct {
 	mode, dialect                       string
 	typed, sudo, container, pty, detach bool
-	needs                               [shell.MaxNeeds]shell.Need
+	needs                               []shell.Need
 }
 
-// planCache keeps the plans that refuse nothing, as most reads ask one of a few questions.
-type planCache struct {
-	plans sync.Map
-	count atomic.Int64
+func (q planQuestion) key() []byte {
+	key := append(make([]byte, 0, 64), boolByte(q.typed), boolByte(q.sudo), boolByte(q.container), boolByte(q.pty), boolByte(q.detach))
+	key = appendText(appendText(key, q.mode), q.dialect)
+	for _, need := range q.needs {
+		key = appendText(appendText(key, string(need.Kind)), need.By)
+	}
+	return key
 }
 
 const maxCachedPlans = 10_000
@@ -44,21 +44,19 @@ func (h *hearing) planConfinement(p party, u use) (confinementPlan, error) {
 	question := planQuestion{
 		mode: p.server.Confine, dialect: p.server.Shell, typed: u.typed != nil,
 		sudo: u.command.Sudo, container: u.command.Container != "", pty: u.command.PTY, detach: u.command.Detach,
+		needs: p.reading.Needs,
 	}
-	for i, need := range p.reading.Needs {
-		question.needs[i] = shell.Need{Kind: need.Kind, By: need.By}
+	key := question.key()
+	if plan, known := h.gate.plans.get(key); known {
+		return plan, nil
 	}
-	cache := &h.gate.plans
-	if plan, ok := cache.plans.Load(question); ok {
-		return plan.(confinementPlan), nil
-	}
-	answer, err := h.ask(h.gate.rules.confinement, question.input(p.reading.Needs))
+	answer, err := h.ask(h.gate.rules.confinement, question.input())
 	if err != nil {
 		return confinementPlan{}, err
 	}
 	plan, err := readPlan(answer)
-	if err == nil && len(plan.reasons) == 0 && cache.count.Add(1) <= maxCachedPlans {
-		cache.plans.Store(question, plan)
+	if err == nil && len(plan.reasons) == 0 {
+		h.gate.plans.keep(key, plan)
 	}
 	return plan, err
 }
@@ -73,7 +71,7 @@ func readPlan(answer *ast.Term) (confinementPlan, error) {
 	return confinementPlan{Confinement{Wanted: run != "unconfined", Required: run == "only confined", Obstacle: string(obstacle)}, raised}, err
 }
 
-func (q planQuestion) input(needs []shell.Need) *ast.Term {
+func (q planQuestion) input() *ast.Term {
 	var arguments []string
 	for _, argument := range []struct {
 		name  string
@@ -85,7 +83,7 @@ func (q planQuestion) input(needs []shell.Need) *ast.Term {
 	}
 	return object(
 		text("confine", q.mode), text("dialect", q.dialect), flag("typed", q.typed), texts("arguments", arguments),
-		list("needs", needs, func(need shell.Need) *ast.Term {
+		list("needs", q.needs, func(need shell.Need) *ast.Term {
 			return object(text("kind", string(need.Kind)), text("by", need.By), spanField(need.Span))
 		}),
 	)

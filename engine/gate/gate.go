@@ -28,7 +28,7 @@ type Gate struct {
 	files     []string
 	caseFiles []string
 	revision  string
-	plans     planCache
+	plans     memo[confinementPlan] // those that refuse nothing, as most reads ask one of a few questions
 
 	holders, accesses memo[*Access] // by user, and by Rego's answer
 }
@@ -41,7 +41,7 @@ func Load(reg *registry.Registry) (*Gate, error) {
 		return nil, err
 	}
 	g := &Gate{registry: reg, files: folders.watched, caseFiles: folders.cases}
-	g.holders.room = mostUsersKept
+	g.holders.room, g.plans.room = mostUsersKept, maxCachedPlans
 
 	var faults [5]error
 	var group sync.WaitGroup

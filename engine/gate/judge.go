@@ -147,7 +147,7 @@ func (g *Gate) hear(ctx context.Context, call Call, servers []*registry.Server) 
 			return nil, err
 		}
 	}
-	h := &hearing{session: newSession(ctx), gate: g, call: call, access: access, judged: call.judged(), parties: make([]party, len(servers))}
+	h := &hearing{session: newSession(ctx), gate: g, call: call, access: access, judged: call.Judged(), parties: make([]party, len(servers))}
 	if err := h.seat(servers); err != nil {
 		h.close()
 		return nil, err

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"encoding/binary"
 	"sync"
 )
 
@@ -35,4 +36,16 @@ func (m *memo[Answer]) keep(input []byte, answer Answer) {
 		m.answers = map[string]Answer{}
 	}
 	m.answers[string(input)] = answer
+}
+
+// appendText marks where a text ends, so that no two lists of texts give the same key.
+func appendText(key []byte, text string) []byte {
+	return append(binary.AppendUvarint(key, uint64(len(text))), text...)
+}
+
+func boolByte(b bool) byte {
+	if b {
+		return 1
+	}
+	return 0
 }

@@ -88,6 +88,3 @@ func (p *Permit) Holds(ctx context.Context, locks []Lock) error {
 	defer s.close()
 	return refusal(p.gate.judgeLocks(s, locks, p.server, p.effect, p.typed))
 }
-
-// Dir is the directory in which the command starts on a server, or "" for the default.
-func (c Command) Dir(server *registry.Server) string { return c.settingOn(server).cwd }

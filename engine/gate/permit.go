@@ -1,14 +1,9 @@
 package gate
 
 import (
-	"context"
-	"errors"
-	"net/netip"
 	"slices"
-	"strings"
 
 	"postern/engine/registry"
-	"postern/engine/shell"
 )
 
 // Permit is leave to run one command on one server. Only this package can make one, and the zero value permits
@@ -70,95 +65,3 @@ func (p *Permit) Confinement() Confinement { return p.confinement }
 
 // Simple has the words of a command that can run without a shell, and is otherwise nil.
 func (p *Permit) Simple() []string { return slices.Clone(p.simple) }
-
-// Hop is one host on the way to a server, or the server itself.
-type Hop struct {
-	Server *registry.Server // the hop's own entry, or the target's if it has none
-	Name   string           // the host name as it will be dialled
-	Addr   netip.Addr       // invalid when a bastion or proxy resolves Name
-	Via    string           // "", "jump" or "proxy"
-
-	// For an address in a network: the registered servers that are there, and those whose address is not known.
-	Owners, Unplaced []string
-}
-
-// address is the hop's address in the one form that networks contain, if it can be known.
-func (h Hop) address() netip.Addr {
-	addr := h.Addr
-	if !addr.IsValid() {
-		addr, _ = netip.ParseAddr(strings.TrimSuffix(strings.TrimPrefix(h.Name, "["), "]"))
-	}
-	return addr.WithZone("").Unmap()
-}
-
-// Admit decides whether a hop may be dialled. A refusal is a *Refusal.
-func (p *Permit) Admit(ctx context.Context, hop Hop) error {
-	if p == nil || p.gate == nil {
-		return errors.New("no call has been allowed, so nothing may be dialled")
-	}
-	if hop.Server == nil {
-		hop.Server = p.server
-	}
-	return refusal(p.gate.judgeAddress(ctx, hop))
-}
-
-func refusal(raised objections, err error) error {
-	if err == nil && len(raised.reasons) > 0 {
-		return &Refusal{Reasons: raised.reasons}
-	}
-	return err
-}
-
-func (g *Gate) judgeAddress(ctx context.Context, hop Hop) (objections, error) {
-	addr := ""
-	if known := hop.address(); known.IsValid() {
-		addr = known.String()
-	}
-	s := newSession(ctx)
-	defer s.close()
-	answer, err := s.recall(g.rules.address, object(
-		flag("require_tailnet", g.registry.RequireTailnet), flag("allow_non_tailnet", hop.Server.AllowNonTailnet),
-		texts("allowed_networks", g.registry.AllowedNetworks),
-		has("hop", object(
-			text("name", hop.Name), text("addr", addr), text("via", hop.Via), texts("owners", hop.Owners), texts("unplaced", hop.Unplaced),
-		)),
-	))
-	if err != nil {
-		return objections{}, err
-	}
-	return readObjections(answer, "")
-}
-
-// Probe is one of the fixed read-only commands with which the operator's doctor examines a server.
-type Probe int
-
-// The probes.
-const (
-	ProbeShell   Probe = iota // true
-	ProbeSudo                 // true, under sudo
-	ProbeDocker               // prints the Docker engine's version
-	ProbeConfine              // true, in a confined shell if the host can start one
-)
-
-// Probe permits a probe whatever the server's policy. The address rules hold as for any call. No tool may reach this.
-func (g *Gate) Probe(server *registry.Server, probe Probe) (*Permit, error) {
-	host, err := g.host(server)
-	if err == nil {
-		err = refusal(host.address())
-	}
-	if err != nil {
-		return nil, err
-	}
-	words := []string{"true"}
-	if probe == ProbeDocker {
-		words = []string{"docker", "version", "--format", "{{.Server.Version}}"}
-	}
-	command := Command{Sudo: probe == ProbeSudo}
-	if command.Script, err = shell.AppendArgs(words[0], words[1:]); err != nil {
-		return nil, err
-	}
-	return &Permit{
-		gate: g, registry: g.registry, server: server, command: command, effect: EffectRead, simple: words,
-		confinement: Confinement{Wanted: probe == ProbeConfine},
-	}, nil
-}

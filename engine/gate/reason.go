@@ -154,3 +154,10 @@ func printable(s string) string {
 	}
 	return out.String()
 }
+
+func refusal(raised objections, err error) error {
+	if err == nil && len(raised.reasons) > 0 {
+		return &Refusal{Reasons: raised.reasons}
+	}
+	return err
+}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -69,4 +70,20 @@ func oneOf(term *ast.Term, choices ...string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+func textSet(of *ast.Term, name string) (items []string, _ bool) {
+	set, ok := member[ast.Set](of, name)
+	if !ok {
+		return nil, false
+	}
+	for _, term := range set.Slice() {
+		item, ok := term.Value.(ast.String)
+		if !ok {
+			return nil, false
+		}
+		items = append(items, string(item))
+	}
+	slices.Sort(items)
+	return items, true
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"postern/engine/gate"
+	"postern/engine/result"
 )
 
 // maxLine holds the longest command that postern accepts, even with every byte escaped.
@@ -50,9 +51,8 @@ func (c *Checker) Batch(ctx context.Context, defaults gate.Request, in io.Reader
 
 // WriteJSON writes the answer as one line.
 func (a Answer) WriteJSON(out io.Writer) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(a)
+	_, err := out.Write(append(result.Encode(a), '\n'))
+	return err
 }
 
 // EachLine visits the lines of a text, in the encoding that its byte order mark names or else UTF-8. A line over
