@@ -67,19 +67,11 @@ func decide(cmd *cobra.Command, store *audit.Store, request *audit.Request, type
 	}
 	fmt.Fprintf(out, "Approve %s on %s? [y]es, [n]o, or Enter to leave it waiting: ", request.Tool, result.Ranges(request.Servers))
 
-	// A read of a terminal cannot be interrupted, so it must not keep Ctrl-C waiting.
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := typed.ReadString('\n') // no line is no answer
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	var state string
-	select {
-	case answer := <-answers:
-		state = map[string]string{"y": audit.Approved, "yes": audit.Approved, "n": audit.Refused, "no": audit.Refused}[answer]
-	case <-cmd.Context().Done():
+	answer, answered := readAnswer(cmd.Context(), typed)
+	if !answered {
 		return errors.New("interrupted; the request is still waiting")
 	}
+	state := map[string]string{"y": audit.Approved, "yes": audit.Approved, "n": audit.Refused, "no": audit.Refused}[answer]
 	if state == "" {
 		fmt.Fprintln(out, "left waiting")
 		return nil

@@ -12,7 +12,6 @@ import (
 
 	"postern/engine/ca"
 	"postern/engine/link"
-	"postern/engine/registry"
 )
 
 func caCommand(g *globals) *cobra.Command {
@@ -52,11 +51,7 @@ func caPath(g *globals, args []string) (string, error) {
 	if len(args) > 0 {
 		return filepath.Abs(args[0])
 	}
-	path, err := registry.Find(g.registry)
-	if err != nil {
-		return "", err
-	}
-	reg, err := registry.Load(path)
+	reg, err := g.loadRegistry()
 	if err != nil {
 		return "", fmt.Errorf("%w\nor name the CA's file: postern ca FILE", err)
 	}

@@ -12,7 +12,6 @@ import (
 
 	"postern/engine/gate"
 	"postern/engine/gate/check"
-	"postern/engine/registry"
 	"postern/engine/review"
 )
 
@@ -88,19 +87,6 @@ func (f *checkFlags) withCommand(args []string) (gate.Request, error) {
 		return request, errors.New("give the command to judge, in quotes: 'df -h | tail -n 1'")
 	}
 	return request, nil
-}
-
-func loadPolicy(g *globals) (*registry.Registry, *gate.Gate, error) {
-	path, err := registry.Find(g.registry)
-	if err != nil {
-		return nil, nil, err
-	}
-	reg, err := registry.Load(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	policy, err := gate.Load(reg)
-	return reg, policy, err
 }
 
 func checkCommand(g *globals) *cobra.Command {

@@ -175,15 +175,9 @@ func (f initFlags) offer(cmd *cobra.Command) (bool, error) {
 		return f.admit, nil
 	}
 	fmt.Fprint(cmd.ErrOrStderr(), "Admit the servers outside the tailnet? [y/N] ")
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		return answer == "y" || answer == "yes", nil
-	case <-cmd.Context().Done():
+	answer, answered := readAnswer(cmd.Context(), bufio.NewReader(cmd.InOrStdin()))
+	if !answered {
 		return false, errors.New("interrupted; nothing was written")
 	}
+	return answer == "y" || answer == "yes", nil
 }

@@ -11,7 +11,6 @@ import (
 
 	"postern/engine"
 	"postern/engine/audit"
-	"postern/engine/registry"
 	"postern/engine/review"
 )
 
@@ -81,11 +80,7 @@ func namedUser(cmd *cobra.Command, user string, args []string) (string, error) {
 }
 
 func selectedNames(g *globals, selector string) (names []string, _ error) {
-	path, err := registry.Find(g.registry)
-	if err != nil {
-		return nil, err
-	}
-	reg, err := registry.Load(path)
+	reg, err := g.loadRegistry()
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package registry
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -130,8 +129,8 @@ func (l loader) patternsOf(selector string, at datafile.Path) []string {
 		isNetwork := slices.ContainsFunc(sortedNames(l.Networks), func(name string) bool { return strings.EqualFold(name, part) })
 		if server, known := l.Hop(part); known {
 			parts[i] = strings.ToLower(server.Name)
-		} else if _, err := path.Match(part, ""); err != nil {
-			l.document.Problem(at, "%s is not a valid glob; use * for any text, ? for one character and [1-3] for one of a set", datafile.Quote(part))
+		} else if err := checkGlob(part); err != nil {
+			l.document.Problem(at, "%v", err)
 		} else if !isNetwork && !isPattern(part) {
 			l.unknownServer(part, at, "give the name of a server or network, a glob, or tag:NAME")
 		}

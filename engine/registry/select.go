@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
-	"path"
 	"slices"
 	"strings"
 
@@ -136,8 +135,8 @@ func isPattern(part string) bool {
 // it selects only what can be seen to match.
 func (r *Registry) addMatches(pattern string, selected map[string]*Server) error {
 	tag, byTag := strings.CutPrefix(pattern, "tag:")
-	if _, err := path.Match(pattern, ""); err != nil {
-		return fmt.Errorf("%s is not a valid glob; use * for any text, ? for one character and [1-3] for one of a set", datafile.Quote(pattern))
+	if err := checkGlob(pattern); err != nil {
+		return err
 	}
 	found := false
 	for name, server := range r.Servers {

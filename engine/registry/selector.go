@@ -2,6 +2,7 @@ package registry
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,7 +61,7 @@ func splitOutsideBraces(text string) []string {
 }
 
 // braceItem yields the numbers of a range such as 01..12, or else the item itself.
-func braceItem(item string) func(yield func(string) bool) {
+func braceItem(item string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		from, to, _ := strings.Cut(item, "..")
 		first, errFirst := strconv.ParseUint(from, 10, 63)

@@ -1,9 +1,12 @@
 package registry
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
+
+	"postern/engine/datafile"
 )
 
 // Selects returns a test of whether a selector names a server, of whatever registry. Unlike Select it takes parts
@@ -23,4 +26,11 @@ func (s *Server) matches(pattern string) bool {
 	tag, byTag := strings.CutPrefix(pattern, "tag:")
 	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), strings.ToLower(s.Name)) // [! is the shell's way to negate a set
 	return matched || byTag && s.hasTag(tag)
+}
+
+func checkGlob(pattern string) error {
+	if _, err := path.Match(pattern, ""); err != nil {
+		return fmt.Errorf("%s is not a valid glob; use * for any text, ? for one character and [1-3] for one of a set", datafile.Quote(pattern))
+	}
+	return nil
 }

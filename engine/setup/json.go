@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"postern/engine/result"
 )
 
 // addition is something that a JSON file must have at a path: a value, or items in a list.
@@ -76,7 +78,7 @@ func (a addition) apply(value *hujson.Value, indent string) error {
 		value = &object.Members[i].Value
 	}
 	if a.value != nil {
-		if !sameJSON(*value, encode(a.value)) {
+		if !sameJSON(*value, result.Encode(a.value)) {
 			return fmt.Errorf("it already has another %s, and that is never overwritten", name)
 		}
 		return nil
@@ -86,9 +88,9 @@ func (a addition) apply(value *hujson.Value, indent string) error {
 		return fmt.Errorf("its %s is not a list", name)
 	}
 	for _, item := range a.items {
-		if !slices.ContainsFunc(list.Elements, func(element hujson.Value) bool { return sameJSON(element, encode(item)) }) {
+		if !slices.ContainsFunc(list.Elements, func(element hujson.Value) bool { return sameJSON(element, result.Encode(item)) }) {
 			list.Elements = append(list.Elements,
-				hujson.Value{BeforeExtra: newLine(&list.AfterExtra, indent, len(a.path)), Value: hujson.Literal(encode(item))})
+				hujson.Value{BeforeExtra: newLine(&list.AfterExtra, indent, len(a.path)), Value: hujson.Literal(result.Encode(item))})
 		}
 	}
 	return nil
@@ -102,7 +104,7 @@ func (a addition) initial(depth int) []byte {
 	case a.value == nil:
 		return []byte("[]")
 	}
-	return encode(a.value)
+	return result.Encode(a.value)
 }
 
 // newLine returns what goes before a new last member. Comments that ended the container stay ahead
@@ -113,18 +115,10 @@ func newLine(closing *hujson.Extra, indent string, depth int) hujson.Extra {
 	return hujson.Extra(comments + "\n" + strings.Repeat(indent, depth+1))
 }
 
-func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only text, truth values and lists of text come here
-	return bytes.TrimSpace(out.Bytes())
-}
-
 // sameJSON compares meanings, since a client may have rewritten the file with other escapes.
 func sameJSON(value hujson.Value, encoded []byte) bool {
 	value = value.Clone()
 	value.Minimize()
 	var decoded any
-	return json.Unmarshal(value.Pack(), &decoded) == nil && bytes.Equal(encode(decoded), encoded)
+	return json.Unmarshal(value.Pack(), &decoded) == nil && bytes.Equal(result.Encode(decoded), encoded)
 }
