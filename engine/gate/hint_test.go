@@ -107,6 +107,8 @@ func TestBadHintsDoNotLoad(t *testing.T) {
 		{"program: [tail]", "inLoop: true", "say which commands"},
 		{"{operand: 0}", "{operand: 0, word: 1}", "call.target needs one of"},
 		{"program: [tail]", `program: [tail], operands: ["[a-"]`, "is not valid"},
+		{"program: [tail]", `program: [tail], eachOperand: ["![a-"]`, "is not valid"},
+		{"program: [tail]", `program: [tail], options: {-n: ["[a-"]}`, "is not valid"},
 		{"[{command: ls}]", "[]", "at least one example"},
 		{"why: better", "why: better\n    judgedAs: [kind]", "judgedAs names kind"},
 	} {

@@ -157,10 +157,12 @@ func (r *HintRule) problems() (found []string) {
 // patterns are the globs in the rule's conditions.
 func (r *HintRule) patterns() []string {
 	patterns := slices.Concat(r.listed("operands"), r.listed("notOperands"), r.listed("via"), r.listed("beside"), r.listed("notBeside"))
-	options := HintRule{}
-	options.When, _ = r.When["options"].(map[string]any)
-	for _, name := range slices.Sorted(maps.Keys(options.When)) {
-		patterns = append(patterns, options.listed(name)...)
+	for _, pattern := range r.listed("eachOperand") {
+		patterns = append(patterns, strings.TrimPrefix(pattern, "!"))
+	}
+	options, _ := r.When["options"].(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		patterns = append(patterns, valuesIn(options, name)...)
 	}
 	return patterns
 }
@@ -206,7 +208,11 @@ func (r *HintRule) effects() []string {
 
 // listed is what a condition accepts.
 func (r *HintRule) listed(condition string, otherwise ...string) []string {
-	listed, ok := r.When[condition].([]any)
+	return valuesIn(r.When, condition, otherwise...)
+}
+
+func valuesIn(fields map[string]any, name string, otherwise ...string) []string {
+	listed, ok := fields[name].([]any)
 	if !ok {
 		return otherwise
 	}
