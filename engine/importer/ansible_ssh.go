@@ -31,7 +31,7 @@ func (inv *inventory) applySSHArguments(entry *draft.Entry, variable string, val
 		case strings.EqualFold(flag, "ProxyCommand"):
 			hop := jumpIn(argument)
 			entry.Fields["jump"], routed = draft.Value{Text: hop, At: value.At}, hop != ""
-		case flag == "-F" || slices.Contains([]string{"hostname", "port", "user"}, strings.ToLower(flag)):
+		case slices.Contains([]string{"-F", "-l", "-p"}, flag) || slices.Contains([]string{"hostname", "port", "user"}, strings.ToLower(flag)):
 			routed = false
 		default:
 			inv.Note(value.At, "%s in %s was not carried over: put it in ssh_config if it is needed", datafile.Quote(flag), variable)

@@ -116,6 +116,8 @@ func TestAwkwardFiles(t *testing.T) {
 		{"hosts", "a ansible_host=h\nb ansible_connection=local\n", plain, "is not SSH"},
 		{"hosts", "a ansible_host=h\nb ansible_user='{{ who }}'\n", plain, "is a template"},
 		{"hosts", "a ansible_host=h\nb ansible_ssh_common_args='-o ProxyCommand=\"sshpass -p hunter2 ssh g\"'\n", plain, `"b" was left out`},
+		{"hosts", "a ansible_host=h\nb ansible_ssh_extra_args='-p 2222'\n", plain, `"b" was left out`},
+		{"hosts", "a ansible_host=h\nb ansible_ssh_common_args=-lroot\n", plain, `"b" was left out`},
 		{"hosts", "a ansible_host=h ansible_ssh_extra_args='-C -J u@g:2'\n", plain + " u@g:2", `"-C" in ansible_ssh_extra_args`},
 		{"hosts", "servers:\n  hosts:\n    a: {ansible_host: h, ansible_password: !vault hunter2}\n", "a @h:0 prod readonly [] [servers]", "ansible_password"},
 	} {
