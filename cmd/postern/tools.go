@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -140,6 +141,9 @@ func flagAmongWords(cmd *cobra.Command) (name string) {
 
 // toolValues reads a call's arguments from the flags and the other words.
 func toolValues(tool tools.Tool, cmd *cobra.Command, words []string) (tools.Values, error) {
+	if err := checkEncoding(cmd, words); err != nil {
+		return nil, err
+	}
 	given := map[string]json.RawMessage{}
 	// With nothing before "--", as in `exec --tags web -- uptime`, no word is a server.
 	noServer := cmd.ArgsLenAtDash() == 0 || cmd.Flags().Changed("tags") && cmd.ArgsLenAtDash() < 0
@@ -187,4 +191,20 @@ func toolValues(tool tools.Tool, cmd *cobra.Command, words []string) (tools.Valu
 		values[name] = data // not through JSON, which would replace bytes that are not UTF-8
 	}
 	return values, err
+}
+
+// checkEncoding refuses what JSON would silently turn into other text, and so into another command, path or content.
+func checkEncoding(cmd *cobra.Command, words []string) error {
+	texts := slices.Clone(words)
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			texts = append(texts, list.GetSlice()...)
+		} else {
+			texts = append(texts, flag.Value.String())
+		}
+	})
+	if slices.ContainsFunc(texts, func(text string) bool { return !utf8.ValidString(text) }) {
+		return errors.New(`an argument is not UTF-8; in a command or a path spell such bytes out, as in "$'caf\xe9'", and send content on stdin with -`)
+	}
+	return nil
 }
