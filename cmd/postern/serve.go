@@ -39,10 +39,7 @@ func serveCommand(g *globals) *cobra.Command {
 				return err
 			}
 			if cmd.Flags().Changed("http") {
-				if err := g.markGatewayStore(); err != nil {
-					return err
-				}
-				return serveHTTP(cmd.Context(), e, overHTTP, tokenFile)
+				return g.serveHTTP(cmd.Context(), e, overHTTP, tokenFile)
 			}
 			if overHTTP != (gateway.Options{}) || tokenFile != "" {
 				return errors.New("--token-file, --tls-cert, --tls-key and --behind-proxy are for the gateway; add --http ADDRESS")
@@ -60,7 +57,7 @@ func serveCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func serveHTTP(ctx context.Context, e *engine.Engine, options gateway.Options, tokenFile string) error {
+func (g *globals) serveHTTP(ctx context.Context, e *engine.Engine, options gateway.Options, tokenFile string) error {
 	if tokenFile != "" {
 		options.Token = &registry.Secret{File: tokenFile}
 	} else if os.Getenv(auth.TokenVariable) != "" {
@@ -69,6 +66,10 @@ func serveHTTP(ctx context.Context, e *engine.Engine, options gateway.Options, t
 	options.Log = logger()
 	listener, err := gateway.Listen(options)
 	if err != nil {
+		return err
+	}
+	// Not sooner: a second gateway that cannot listen must not alter what the running one noted.
+	if err := g.markGatewayStore(); err != nil {
 		return err
 	}
 	// The MCP SDK makes half a megabyte of garbage for each request, so a heap as small as ours would be collected every
