@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"postern/engine"
+	"postern/engine/approval"
 	"postern/engine/audit"
 	"postern/engine/review"
 )
@@ -97,7 +98,7 @@ func printLocks(cmd *cobra.Command, store *audit.Store) error {
 		fmt.Fprintln(cmd.OutOrStdout(), "no lock is in force")
 	}
 	for _, lock := range locks {
-		fmt.Fprintf(cmd.OutOrStdout(), "in force: %s (set by %s)\n", review.LockText(lock), lock.By)
+		fmt.Fprintf(cmd.OutOrStdout(), "in force: %s (set by %s)\n", review.LockText(lock), approval.Visible(lock.By))
 	}
 	return err
 }

@@ -133,7 +133,7 @@ func (s *Store) Pending(id string, now time.Time) (*Request, error) {
 		return nil, refuse("no request %.40q is waiting: it has expired or been used, or belongs to another state folder; "+
 			"`postern approve --list` shows those that are", id)
 	case r.State != Pending:
-		return nil, refuse("request %s has already been %s by %s", r.ID, r.State, r.Approver)
+		return nil, refuse("request %s has already been %s by %q", r.ID, r.State, r.Approver)
 	}
 	return r, nil
 }
