@@ -45,7 +45,7 @@ type core struct {
 	jobs       jobTable
 	recent     recentTable
 	parcels    parcel.Store
-	turnedAway sync.Map // the subjects of locked users whose try the trail has just noted
+	turnedAway sync.Map // by subject, this minute's tries of users who are locked or hold no role
 	servedAt   atomic.Pointer[string]
 	onRequest  atomic.Pointer[func(*audit.Request)]
 

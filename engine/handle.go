@@ -33,20 +33,12 @@ func (e *Engine) For(user identity.User) (*Engine, error) {
 	handle.outputs = e.shared.Of(user.Key(), handle.sees)
 	err := handle.checkStanding()
 	if errors.Is(err, ErrLocked) {
-		handle.recordTurningAway(err)
+		handle.RecordRefusal(Call{Tool: "gateway"}, err)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return handle, nil
-}
-
-// recordTurningAway notes a locked user's tries once a minute, so that they cannot push the rest of the trail out.
-func (e *Engine) recordTurningAway(refusal error) {
-	if _, noted := e.turnedAway.LoadOrStore(e.user.Subject, true); !noted {
-		time.AfterFunc(time.Minute, func() { e.turnedAway.Delete(e.user.Subject) })
-		e.RecordRefusal(Call{Tool: "gateway"}, refusal)
-	}
 }
 
 // sees reports whether the caller's roles still grant all of some servers.
@@ -203,6 +195,9 @@ func (e *Engine) RecordRefusal(call Call, refusal error) {
 
 // recordUnjudged stores a call that the policy did not rule on: it was refused before that, or needed no server.
 func (e *Engine) recordUnjudged(call Call, refusal error) error {
+	if refusal != nil && e.isNotedEnough(refusal) {
+		return nil
+	}
 	f := e.newFanOut(e.config.last(), call, Request{})
 	d := f.decision(gate.Call{Tool: call.Tool, User: e.user}, abridgedLetters)
 	if len(d.Arguments) > longestUnjudged { // they may be of any shape, and from someone who holds no role
@@ -216,6 +211,26 @@ func (e *Engine) recordUnjudged(call Call, refusal error) error {
 		e.options.Log.Error("a call was not recorded", "tool", call.Tool, "error", err)
 	}
 	return err
+}
+
+// mostTriesNoted is how many refusals the trail takes in a minute from one user who holds no role.
+const mostTriesNoted = 30
+
+// isNotedEnough keeps those who may do nothing from pushing the rest of the trail out. Anyone with an account at the
+// provider can be one of them.
+func (e *Engine) isNotedEnough(refusal error) bool {
+	allowed := int64(1)
+	if !errors.Is(refusal, ErrLocked) {
+		if config, _, err := e.configuration(); err != nil || len(config.grants.Tools) > 0 {
+			return false
+		}
+		allowed = mostTriesNoted
+	}
+	tries, known := e.turnedAway.LoadOrStore(e.user.Subject, new(atomic.Int64))
+	if !known {
+		time.AfterFunc(time.Minute, func() { e.turnedAway.Delete(e.user.Subject) })
+	}
+	return tries.(*atomic.Int64).Add(1) > allowed
 }
 
 // ServedAt says where the gateway listens. Results point there for approvals, unless the registry has gateway.url.

@@ -196,3 +196,19 @@ func TestStoredOutputGoesWithItsServer(t *testing.T) {
 	mentions(t, deployer.text("logs", args{"kind": "output", "target": ids["bay"], "grep": "^9000$"}), "\n9000")
 	mentions(t, deployer.text("logs", args{"kind": "output", "target": ids["box"]}), "no stored output")
 }
+
+func TestAUserWithNoRoleCannotFloodTheTrail(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, everything)
+	for range 40 {
+		mentions(t, m.as(person("outsider")).text("servers", nil), "hold no role")
+		m.as(person("deployer", "ops")).text("exec", args{"server": "nowhere", "command": "true"})
+	}
+	noted := map[string]int{}
+	for _, r := range trail(t, m.state) {
+		noted[r.Subject]++
+	}
+	if noted["sub-outsider"] != 30 || noted["sub-deployer"] != 40 {
+		t.Errorf("got %v", noted)
+	}
+}

@@ -98,7 +98,7 @@ func (o *overseer) request(ctx context.Context, id string) (Pending, error) {
 		return Pending{}, ErrNoRequest
 	}
 	// A change runs on all of its servers or none, so an approval reaches those that did not ask as well.
-	act := gate.Act{Action: gate.ActRefuse, Requester: request.Subject}
+	act := gate.Act{Action: gate.ActRefuse, Requester: request.Subject, RequesterNames: request.Names}
 	for _, named := range request.Review.Steps[0].Servers {
 		servers, err := o.registry.Match(named.Name, nil)
 		if err != nil {

@@ -39,6 +39,9 @@ func TestASecondPersonApprovesOnce(t *testing.T) {
 	if err := m.as(namesake).Answer(ctx, id, false); !errors.Is(err, engine.ErrNoRequest) {
 		t.Errorf("a bystander: %v", err)
 	}
+	onThePage := person("deployer", "lead")
+	onThePage.Subject = "sub-for-another-client"
+	mentions(t, fmt.Sprint(m.as(onThePage).Answer(ctx, id, true)), "second person")
 	drowsy := person("approver", "lead")
 	drowsy.SignedIn = time.Now().Add(-time.Hour)
 	if _, ok := errors.AsType[*engine.StepUpError](m.as(drowsy).Answer(ctx, id, true)); !ok {

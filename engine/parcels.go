@@ -19,11 +19,16 @@ func (e *Engine) Parcels() (*parcel.Box, error) {
 	}
 	return e.parcels.Box(e.parcelSettings(reg), parcel.Owner{
 		Key: e.user.Key(), URL: e.gatewayURL(reg),
-		Sees: func(server string) bool {
-			_, err := reg.Select(server, nil)
-			return err == nil
-		},
+		Sees: func(server string) bool { return e.sees([]string{server}) },
+		Pass: e.issuePass, Record: e.recordLinkUse,
 	}), nil
+}
+
+// recordLinkUse puts it in the trail as a call of the tool "link".
+func (e *Engine) recordLinkUse(use parcel.Use) error {
+	return e.recordUnjudged(Call{Tool: "link", Caller: e.user.Caller(), Arguments: map[string]any{
+		"method": use.Method, "id": use.ID, "name": use.Name, "server": use.Server,
+	}}, nil)
 }
 
 func (e *Engine) parcelSettings(reg *registry.Registry) registry.Files {

@@ -125,8 +125,8 @@ func (f *fanOut) fileRequest() (id string, err error) {
 	for _, step := range c.steps {
 		request.Grants = slices.AppendSeq(request.Grants, maps.Values(step.Grants()))
 	}
-	if f.engine.user != nil {
-		request.Subject, request.Review = f.engine.user.Subject, f.review(question)
+	if user := f.engine.user; user != nil {
+		request.Subject, request.Names, request.Review = user.Subject, user.Names(), f.review(question)
 	}
 	id, err = store.File(request)
 	// A repeat of a call that is already waiting gets the earlier request's id.

@@ -55,8 +55,8 @@ With --user, shut one of a gateway's callers out. Their calls in progress are st
 			if lock.User != "" && lock.Subjects == nil {
 				fmt.Fprintln(cmd.ErrOrStderr(), "no recent call was made by anyone of that name, email address or subject; check its spelling in `postern audit`")
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\nlift it with `postern unlock %s`\n", review.LockText(lock), lock.ID)
-			return err
+			fmt.Fprintf(cmd.OutOrStdout(), "%s\nlift it with `postern unlock %s`\n", review.LockText(lock), lock.ID)
+			return printJobsLeft(cmd, store, lock)
 		}),
 	}
 	cmd.Flags().Func("for", "lift it after this `time`, such as 30m or 2d (default: only by unlock)", func(text string) (err error) {
@@ -90,6 +90,19 @@ func selectedNames(g *globals, selector string) (names []string, _ error) {
 		names = append(names, server.Name)
 	}
 	return names, err
+}
+
+func printJobsLeft(cmd *cobra.Command, store *audit.Store, lock audit.Lock) error {
+	if lock.User == "" {
+		return nil
+	}
+	jobs, err := store.RunningJobs(time.Now())
+	for _, job := range jobs {
+		if lock.Leaves(job) {
+			fmt.Fprintf(cmd.OutOrStdout(), "their job %.80q may still be running; stop it with `postern job stop %s --server %s`\n", job.Label, job.ID, job.Server)
+		}
+	}
+	return err
 }
 
 func printLocks(cmd *cobra.Command, store *audit.Store) error {

@@ -29,6 +29,12 @@ func (l Lock) expires() int64 {
 	return l.Until.UnixMicro()
 }
 
+// Leaves reports whether a job is the locked user's, and goes on because its host keeps it.
+func (l Lock) Leaves(job Job) bool {
+	theirs := job.Owner == l.User || strings.EqualFold(job.Caller, l.User) || slices.Contains(l.Subjects, job.Owner)
+	return l.User != "" && theirs && job.Lease.IsZero()
+}
+
 // NewID returns an id for a lock or a request that is easy to type. Knowing one gives no power.
 func NewID() string { return strings.ToLower(rand.Text()[:8]) }
 
@@ -42,8 +48,10 @@ func (s *Store) Lock(lock Lock, now time.Time) error {
 		if _, err := tx.Exec(`DELETE FROM locks WHERE expires <= $1`, now.UnixMicro()); err != nil {
 			return nil, err
 		}
-		if err := dropNotesOf(tx, lock.User); err != nil {
-			return nil, err
+		for _, name := range append([]string{lock.User}, lock.Subjects...) {
+			if err := dropNotesOf(tx, name); err != nil {
+				return nil, err
+			}
 		}
 		_, err := tx.Exec(`INSERT INTO locks (id, expires, body) VALUES ($1, $2, $3)`, lock.ID, lock.expires(), string(body))
 		return []Record{{Time: now, Caller: lock.By, Lock: &lock}}, err

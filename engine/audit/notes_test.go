@@ -38,3 +38,13 @@ func TestANoteLastsUntilItExpiresOrItsOwnerIsLocked(t *testing.T) {
 		t.Error("an expired note kept its key")
 	}
 }
+
+func TestALockEndsTheSessionsOfAUserUnderANewName(t *testing.T) {
+	t.Parallel()
+	store := open(t, t.TempDir())
+	must(t, store.PutNote(Note{Key: "session", Owner: []string{"u1", "renamed"}, Expires: epoch.Add(time.Hour)}, epoch))
+	must(t, store.Lock(Lock{ID: "l1", User: "deployer", Subjects: []string{"u1"}}, epoch))
+	if _, found, err := store.Note("session", epoch); found || err != nil {
+		t.Errorf("got %v, %v", found, err)
+	}
+}

@@ -46,6 +46,7 @@ type Request struct {
 
 	// These are for a gateway.
 	Subject    string         `json:"subject,omitempty"` // of the caller
+	Names      []string       `json:"names,omitempty"`   // of the caller
 	Review     *Review        `json:"review,omitempty"`
 	AnsweredBy *identity.User `json:"answered_by,omitempty"` // if that was on the page
 }

@@ -10,9 +10,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // dialect is all that differs between the databases.
@@ -55,12 +58,15 @@ type Store struct {
 	head     atomic.Pointer[link] // the newest record that this process knows of, which is only a good guess
 	pruneMu  sync.Mutex
 	lastLook link // the head's total, and the time, when retention was last looked at
+
+	faultLog atomic.Pointer[slog.Logger] // see Conceal
+	logging  rate.Sometimes
 }
 
 // Open opens the PostgreSQL database at storeURL, or if that is empty the SQLite file in the state folder.
 // It makes or migrates the tables if need be.
 func Open(stateDir, storeURL string) (*Store, error) {
-	s := &Store{dialect: newSQLite(stateDir)}
+	s := &Store{dialect: newSQLite(stateDir), logging: rate.Sometimes{Interval: time.Second}}
 	var err error
 	if storeURL != "" {
 		if s.dialect, err = newPostgres(storeURL); err != nil {
@@ -134,8 +140,21 @@ func (s *Store) explain(err error) error {
 	if _, damaged := errors.AsType[*Broken](err); err == nil || refused || damaged {
 		return err
 	}
-	return s.dialect.explain(err)
+	err = s.dialect.explain(err)
+	log := s.faultLog.Load()
+	if log == nil {
+		return err
+	}
+	s.logging.Do(func() { log.Error(err.Error()) })
+	return ErrUnavailable
 }
+
+// ErrUnavailable stands for every fault of a store after Conceal.
+var ErrUnavailable = errors.New("the gateway cannot use its store; try again shortly. Its log has the cause")
+
+// Conceal is for a gateway, whose callers must not learn where its files or its database are. From now on the store's
+// faults go to the log, one a second at most, and its methods return ErrUnavailable.
+func (s *Store) Conceal(log *slog.Logger) { s.faultLog.Store(log) }
 
 // refusal is an error in what was asked of the store, rather than in the store.
 type refusal struct{ error }

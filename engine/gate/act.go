@@ -20,9 +20,10 @@ const (
 
 // Act is an answer to a request, or a change to the locks.
 type Act struct {
-	Action    string
-	Servers   []*registry.Server // none if it is about all of them, present and to come
-	Requester string             // the subject of whoever made the request
+	Action         string
+	Servers        []*registry.Server // none if it is about all of them, present and to come
+	Requester      string             // the subject of whoever made the request
+	RequesterNames []string
 }
 
 // JudgeAct decides whether a user may act. A refusal is a *Refusal.
@@ -40,7 +41,8 @@ func (g *Gate) JudgeAct(ctx context.Context, user *identity.User, act Act, now t
 	s := newSession(ctx)
 	defer s.close()
 	return refusal(s.objections(access.rules.oversight, object(append(g.signInFields(user, now),
-		text("action", act.Action), servers, text("requester", act.Requester), flag("unlimited", access.unlimited),
+		text("action", act.Action), servers, flag("unlimited", access.unlimited),
+		text("requester", act.Requester), texts("requester_names", act.RequesterNames),
 		flag("second_person", g.registry.Gateway.SecondPerson), texts("approve_at_terminal", g.registry.ApproveAtTerminal),
 	)...)))
 }

@@ -25,8 +25,12 @@ type admission struct {
 
 // admit passes on only the requests of users who are known, not locked and within their limits.
 func (g *gateway) admit(next func(http.ResponseWriter, *http.Request, admission)) http.Handler {
+	return g.admitBy(g.auth.Request, next)
+}
+
+func (g *gateway) admitBy(identify func(*http.Request) (identity.User, error), next func(http.ResponseWriter, *http.Request, admission)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		user, err := g.auth.Request(r)
+		user, err := identify(r)
 		if err != nil {
 			g.refuse(w, r, err)
 			return

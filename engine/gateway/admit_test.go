@@ -1,11 +1,14 @@
 package gateway_test
 
 import (
+	"database/sql"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"postern/engine/gateway"
 	"postern/engine/testagent"
 )
 
@@ -83,4 +86,26 @@ func TestABrokenEditLeavesTheGatewayServing(t *testing.T) {
 	}
 	must(t, os.WriteFile(s.options.Registry, body, 0o600))
 	expect(t, s.post(bearer(deployerToken)), "exit=0", "!last good registry")
+}
+
+func TestMetricsNeedATokenWhereOtherMachinesCanAsk(t *testing.T) {
+	s := newSite(t, open, team)
+	s.Gateway = testagent.StartGatewayWith(t, s.options, gateway.Options{Address: "0", BehindProxy: true})
+	expect(t, s.get("/metrics"), "status 401", "!postern_")
+	expect(t, s.get("/metrics", bearer(testagent.Token), "Host: scraper"), "status 200", "postern_sessions") // which holds no role
+	expect(t, s.Logged(), "set gateway.url")
+}
+
+func TestAFaultOfTheStoreIsDescribedOnlyInTheLog(t *testing.T) {
+	s := newSite(t, open, "")
+	db, err := sql.Open("sqlite", filepath.Join(s.StateDir, "audit.db"))
+	must(t, err)
+	defer db.Close()
+	for _, table := range []string{"records", "claims", "locks"} {
+		_, err := db.Exec("PRAGMA busy_timeout = 5000; DROP TABLE " + table)
+		must(t, err)
+		expect(t, s.post(bearer(testagent.Token)), "nothing ran", "!"+s.StateDir, "!no such table")
+	}
+	s.ran(0)
+	expect(t, s.Logged(), s.StateDir, "no such table")
 }

@@ -28,6 +28,7 @@ type gateway struct {
 	callers  *table[*caller]  // by subject
 	visitors *table[*visitor] // by address
 	proxied  bool
+	exposed  bool // to other machines
 	sessions sessions
 	metrics  *metrics
 }
@@ -41,13 +42,18 @@ func newGateway(draining context.Context, e *engine.Engine, l *Listener) (*gatew
 	if err != nil {
 		return nil, err
 	}
+	store.Conceal(l.options.Log)
 	g := &gateway{
 		engine: e, store: store, guard: reissue.New(store, reissue.Usual, l.options.Log), log: l.options.Log, local: l.URL(),
-		draining: draining, callers: newTable(newCaller), visitors: newTable(newVisitor), proxied: l.options.BehindProxy, metrics: newMetrics(),
+		draining: draining, callers: newTable(newCaller), visitors: newTable(newVisitor), proxied: l.options.BehindProxy, exposed: l.exposed(),
+		metrics: newMetrics(),
+	}
+	if g.exposed && g.settings().URL == "" {
+		g.log.Warn("links to files and approvals will point at " + g.local + "; set gateway.url to the address that callers use")
 	}
 	e.ServedAt(g.local)
 	e.SweepParcels()
-	g.auth, err = auth.New(auth.Options{Token: l.options.Token, Settings: g.settings, LocalURL: g.local, Exposed: l.exposed(), Log: g.log})
+	g.auth, err = auth.New(auth.Options{Token: l.options.Token, Settings: g.settings, LocalURL: g.local, Exposed: g.exposed, Log: g.log})
 	return g, err
 }
 
@@ -72,7 +78,7 @@ func (g *gateway) routes() http.Handler {
 	// Probes and scrapers come by whatever name they know the machine, and learn no names here.
 	front := http.NewServeMux()
 	front.HandleFunc("GET /healthz", serveHealth)
-	front.Handle("GET /metrics", g.public(http.HandlerFunc(g.serveMetrics)))
+	front.Handle("GET /metrics", g.metricsHandler())
 	front.Handle("/", g.checkHost(mux))
 	return g.metrics.counting(front)
 }

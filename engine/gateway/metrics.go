@@ -16,7 +16,7 @@ import (
 // buckets are the upper bounds, in seconds, of the histogram of calls.
 var buckets = [...]float64{0.005, 0.025, 0.1, 0.25, 1, 5, 15, 60}
 
-// metrics are served to anyone, so no label may hold a name from the registry or from a request.
+// metrics are served whatever the roles, so no label may hold a name from the registry or from a request.
 type metrics struct {
 	mu        sync.Mutex
 	responses map[int]int
@@ -102,6 +102,14 @@ func (m *metrics) expose(e *exposition) {
 		fmt.Fprintf(e, "postern_tool_call_seconds_bucket{le=\"%g\"} %d\n", bound, m.within[i])
 	}
 	fmt.Fprintf(e, "%[1]s_bucket{le=\"+Inf\"} %[2]d\n%[1]s_sum %[3]g\n%[1]s_count %[2]d\n", "postern_tool_call_seconds", total, m.seconds)
+}
+
+// metricsHandler wants a token wherever other machines can ask. Any will do, so a scraper's needs no role.
+func (g *gateway) metricsHandler() http.Handler {
+	if !g.exposed {
+		return g.public(http.HandlerFunc(g.serveMetrics))
+	}
+	return g.admit(func(w http.ResponseWriter, r *http.Request, _ admission) { g.serveMetrics(w, r) })
 }
 
 func (g *gateway) serveMetrics(w http.ResponseWriter, _ *http.Request) {

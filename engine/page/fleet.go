@@ -67,7 +67,7 @@ func showFleet(v *visit) error {
 
 	locked, err := v.engine.Locked(servers[from:to])
 	if err != nil {
-		return v.page.unavailable(err)
+		return err
 	}
 	var names []string
 	for _, server := range servers[from:to] {

@@ -21,12 +21,17 @@ func (v *visit) showLocks(typed lockForm, failure error) error {
 	if err != nil {
 		return err
 	}
+	jobs, err := v.engine.RunningJobs()
+	if err != nil {
+		return err
+	}
 	view := struct {
+		Jobs             []audit.Job
 		Locks            []audit.Lock
 		Forms            []lockForm
 		MayLock, MayLift bool
 		Problem          string
-	}{Locks: locks, Forms: []lockForm{{Field: "server"}, {Field: "user"}}, MayLock: v.grants.Lock, MayLift: v.grants.Unlock}
+	}{Jobs: jobs, Locks: locks, Forms: []lockForm{{Field: "server"}, {Field: "user"}}, MayLock: v.grants.Lock, MayLift: v.grants.Unlock}
 	for i, form := range view.Forms {
 		if form.Field == typed.Field {
 			view.Forms[i] = typed

@@ -76,7 +76,7 @@ func (p *page) startFlow(w http.ResponseWriter, r *http.Request) {
 	if query.Has("acr") {
 		options = append(options, oauth2.SetAuthURLParam("acr_values", strings.Join(query["acr"], " ")))
 	}
-	p.setCookie(w, flowCookie, url.Values{"secret": {secret}, "next": {next}}.Encode(), flowLifetime)
+	p.setCookie(w, r, flowCookie, url.Values{"secret": {secret}, "next": {next}}.Encode(), flowLifetime)
 	http.Redirect(w, r, client.AuthCodeURL(derive(secret, "state"), options...), http.StatusSeeOther)
 }
 
@@ -87,22 +87,22 @@ func (p *page) finishFlow(w http.ResponseWriter, r *http.Request) {
 		p.showSignIn(w, flow.Get("next"), fmt.Errorf("that sign-in has expired, or began in another browser or tab; start again from %s", p.URL()))
 		return
 	}
-	p.setCookie(w, flowCookie, "", -time.Second)
-	user, err := p.redeem(r, secret)
+	p.setCookie(w, r, flowCookie, "", -time.Second)
+	s, err := p.redeem(r, secret)
 	if err == nil {
-		err = p.openSession(w, r, session{User: user})
+		err = p.openSession(w, r, s)
 	}
 	p.endSignIn(w, r, flow.Get("next"), err)
 }
 
 // redeem exchanges the code for an ID token, and keeps nothing else of the answer.
-func (p *page) redeem(r *http.Request, secret string) (identity.User, error) {
+func (p *page) redeem(r *http.Request, secret string) (session, error) {
 	if code := r.FormValue("error"); code != "" {
-		return identity.User{}, fmt.Errorf("the identity provider did not sign you in: %.200s", cmp.Or(r.FormValue("error_description"), code))
+		return session{}, fmt.Errorf("the identity provider did not sign you in: %.200s", cmp.Or(r.FormValue("error_description"), code))
 	}
 	provider, settings, err := p.provider()
 	if err != nil {
-		return identity.User{}, err
+		return session{}, err
 	}
 	ctx := context.WithValue(r.Context(), oauth2.HTTPClient, provider.Client())
 	client, err := p.client(ctx, provider, settings)
@@ -115,8 +115,9 @@ func (p *page) redeem(r *http.Request, secret string) (identity.User, error) {
 	}
 	if err != nil {
 		p.Log.Warn("a sign-in to the page failed; check clientID and clientSecret in gateway.oidc", "error", fmt.Sprintf("%.300s", err))
-		return identity.User{}, errors.New("the identity provider did not confirm the sign-in; try again. If it goes on, the gateway's log has the cause")
+		return session{}, errors.New("the identity provider did not confirm the sign-in; try again. If it goes on, the gateway's log has the cause")
 	}
 	idToken, _ := token.Extra("id_token").(string)
-	return provider.SignIn(ctx, idToken, derive(secret, "nonce"))
+	user, err := provider.SignIn(ctx, idToken, derive(secret, "nonce"))
+	return session{User: user, Issuer: settings.Issuer}, err
 }

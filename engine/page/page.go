@@ -109,16 +109,10 @@ func statusOf(err error) int {
 	if errors.Is(err, engine.ErrNoRequest) {
 		return http.StatusNotFound
 	}
-	return http.StatusBadRequest
-}
-
-// unavailable keeps a fault of the gateway's own, which may name its files, for the log.
-func (p *page) unavailable(err error) error {
-	if err == nil {
-		return nil
+	if errors.Is(err, audit.ErrUnavailable) {
+		return http.StatusServiceUnavailable
 	}
-	p.Log.Error("the page cannot use the store", "error", err)
-	return refusal{http.StatusServiceUnavailable, errors.New("the gateway cannot use its store; try again shortly. Its log has the cause")}
+	return http.StatusBadRequest
 }
 
 func (p *page) showProblem(w http.ResponseWriter, f frame, err error) {

@@ -77,12 +77,12 @@ func startRun(v *visit) error {
 		Command: strings.ReplaceAll(form.Get("command"), "\r\n", "\n"), // as a browser sends every line break
 		Sudo:    form.Has("sudo"), Detach: form.Has("detach"), Check: form.Get("action") != "run",
 	}}
-	// The same form, sent twice by a second click or a proxy, has the same id.
-	id := derive(form.Get("once"), string(result.Encode(r.Order)))[:16]
+	// The same form, sent twice by a second click or a proxy, has the same id. It is also the secret that seals the note.
+	id := derive(form.Get("once"), string(result.Encode(r.Order)))[:32]
 	here := "/run/" + id
 	first, err := v.page.Store.AddNote(v.note("run/"+id, r, runMemory), time.Now())
 	if err != nil {
-		return v.page.unavailable(err)
+		return err
 	}
 	if first {
 		// Leaving the page must not stop a change halfway.

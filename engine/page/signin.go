@@ -70,6 +70,6 @@ func signOut(v *visit) error {
 	if err := v.page.dropSession(v.r); err != nil {
 		return err
 	}
-	v.page.setCookie(v.w, sessionCookie, "", -time.Second)
+	v.page.setCookie(v.w, v.r, sessionCookie, "", -time.Second)
 	return v.redirect("/sign-in")
 }

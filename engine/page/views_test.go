@@ -3,6 +3,8 @@ package page_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -106,4 +108,37 @@ func TestLocksAreSetAndLifted(t *testing.T) {
 	s.signIn("robot").post(lift).at(lift, http.StatusForbidden)
 	operator.post(lift).says("No lock is in force")
 	testagent.Expect(t, agent.Call("exec", change).Text, "exit=0")
+}
+
+func TestALockTellsOfTheJobsThatItLeaves(t *testing.T) {
+	t.Parallel()
+	s := startSite(t, "")
+	job := s.agent("agent").One("exec", args{"server": "dev-1", "command": "touch made", "detach": true}).Job
+	operator := s.signIn("operator")
+	operator.post("/locks", "user", "token:agent-2").says("!may still be running")
+	operator.post("/locks", "user", "token:agent").says("postern job stop " + job + " --server dev-1")
+}
+
+func TestTheStoreDoesNotRevealWhatWasTyped(t *testing.T) {
+	t.Parallel()
+	s := startSite(t, "")
+	const secret = "hunter2hunter2"
+	s.signIn("operator").run("check", "dev-1", "env DB_PASSWORD="+secret+" true").says(secret)
+	files, _ := filepath.Glob(filepath.Join(s.StateDir, "audit.db*"))
+	for _, file := range files {
+		if content, _ := os.ReadFile(file); strings.Contains(string(content), secret) {
+			t.Errorf("%s has it", file)
+		}
+	}
+	if files == nil {
+		t.Error("no store was found")
+	}
+}
+
+func TestTheCookieIsSecureIfAProxySaysSo(t *testing.T) {
+	t.Parallel()
+	browser := stranger(t, startSite(t, "").URL)
+	browser.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	page := browser.send("POST", "/sign-in", pairs([]string{"token", tokenOf("operator")}), "X-Forwarded-Proto", "https")
+	testagent.Expect(t, page.Header.Get("Set-Cookie"), "__Host-", "Secure")
 }

@@ -58,19 +58,11 @@ func (v *visit) admit() (err error) {
 	if v.session, err = v.page.session(v.r); err != nil {
 		return err
 	}
-	if v.engine, err = v.page.handleOf(v.session.User); err != nil {
+	if v.engine, err = v.page.Engine.For(v.session.User); err != nil {
 		return err
 	}
 	v.grants, err = v.engine.Grants(v.r.Context())
 	return err
-}
-
-func (p *page) handleOf(user identity.User) (*engine.Engine, error) {
-	handle, err := p.Engine.For(user)
-	if errors.Is(err, engine.ErrLocked) || errors.Is(err, engine.ErrSessionEnded) {
-		return nil, err
-	}
-	return handle, p.unavailable(err)
 }
 
 // origin is the page to come back to after signing in: this one or, for a form, the one that had it.

@@ -22,6 +22,16 @@ type Owner struct {
 	Sees func(server string) bool
 	// URL is the gateway's, as the owner reaches it.
 	URL string
+	// Pass, if set, gives the secret that stands in for the owner's token at a new link, or "" if they need none.
+	Pass func(id string) (string, error)
+	// Record, if set, is told before a link is used. After an error it is not.
+	Record func(Use) error
+}
+
+// Use is a request for a live link.
+type Use struct {
+	Method, ID, Name string
+	Server           string // that a download came from
 }
 
 // Box is one caller's parcels, and reaches no others. Make one for each call or request.
@@ -114,7 +124,20 @@ func (b *Box) Invite(name string) (Link, error) {
 	defer draft.Discard()
 	id := newID()
 	l, err := draft.publish(id+openSuffix, label{Name: name})
-	return b.link(id, l), err
+	if err != nil {
+		return Link{}, err
+	}
+	return b.newLink(id, l)
+}
+
+func (b *Box) record(r *http.Request, id string, l label) error {
+	if b.owner.Record == nil {
+		return nil
+	}
+	if err := b.owner.Record(Use{r.Method, id, l.Name, l.Server}); err != nil {
+		return refusal{http.StatusServiceUnavailable, "nothing was transferred, because that could not be recorded: " + err.Error()}
+	}
+	return nil
 }
 
 // delete reports whether there was such a link.

@@ -54,7 +54,10 @@ func (d *Draft) Offer(server string) (Link, error) {
 	}
 	id := newID()
 	l, err := d.publish(id, label{Name: top.Name(), Server: server})
-	link := d.box.link(id, l)
+	if err != nil {
+		return Link{}, err
+	}
+	link, err := d.box.newLink(id, l)
 	link.Tree, link.Private = top.IsDir(), top.Mode()&0o004 == 0
 	return link, err
 }

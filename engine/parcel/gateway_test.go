@@ -8,11 +8,18 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
+	"postern/engine"
+	"postern/engine/audit"
+	"postern/engine/identity"
+	"postern/engine/result"
 	"postern/engine/testagent"
 	"postern/engine/testbed"
+	"postern/engine/tools"
 )
 
 type args = testagent.Args
@@ -235,4 +242,53 @@ func TestErrorsShowNoPathOfTheGateways(t *testing.T) {
 	w.call("inspect", args{"server": "web-1", "command": "true", "sudo": true}, "cannot get the secret")
 	w.call("transfer", args{"server": "web-1", "direction": "up", "local": "a", "remote": "a"}, "gateway.files.dir")
 	w.call("transfer", args{"server": "web-1", "direction": "down", "remote": "a"}, "gateway.files.dir")
+}
+
+func TestAPassOpensOneLinkWhileItsTokenLasts(t *testing.T) {
+	w := newTeam(t, dev, "")
+	w.sh(w.homes[0], "echo hello >greeting")
+	user := identity.User{Subject: "u1", Groups: []string{"all"}, Expires: time.Now().Add(time.Hour)}
+	lines := func(call args) []string {
+		handle, err := w.Beside.For(user)
+		if err != nil {
+			t.Fatal(err)
+		}
+		tool := tools.Named("transfer")
+		values, _ := tool.Parse(result.Encode(call))
+		answer, err := tool.Call(t.Context(), handle, engine.Call{}, values)
+		if err != nil || strings.Contains(answer.Text(), "POSTERN_AUTH_TOKEN") || strings.Contains(string(answer.JSON()), "REDACTED") {
+			t.Fatalf("got %+v, %v", answer, err)
+		}
+		return curlLines(answer.Text())
+	}
+	down := args{"server": "web-1", "direction": "down", "remote": "greeting", "local": "copy"}
+	fetch, send := lines(down)[0], lines(args{"server": "web-1", "direction": "up", "remote": "x", "local": "copy"})[0]
+	testagent.Expect(t, w.sh(w.machine, fetch+"; cat copy; "+send), "hello", "The gateway has it")
+
+	pass, url := regexp.MustCompile(`-H '.*?'`), regexp.MustCompile(`http://[\w.:/]+`)
+	refused := func(words ...string) {
+		t.Helper()
+		if got := w.sh(w.machine, "curl -s -o /dev/null -w %{http_code} "+strings.Join(words, " ")); got != "401" {
+			t.Errorf("%q got %s", words, got)
+		}
+	}
+	refused(url.FindString(fetch))
+	refused(url.FindString(fetch), pass.FindString(send))
+	refused(w.URL+"/mcp", pass.FindString(fetch))
+	user.Expires = time.Now().Add(3 * time.Second)
+	brief := lines(down)[0]
+	time.Sleep(time.Until(user.Expires))
+	refused(url.FindString(brief), pass.FindString(brief))
+	if _, err := w.Handle("operator").Lock(t.Context(), audit.Lock{User: "u1"}); err != nil {
+		t.Fatal(err)
+	}
+	refused(url.FindString(fetch), pass.FindString(fetch))
+
+	store, _ := w.Beside.Store()
+	uses, err := store.Search(t.Context(), audit.Filter{Tool: "link", Caller: "u1"}, 0, 10)
+	if err != nil || len(uses) != 2 {
+		t.Fatalf("the trail has %+v, %v", uses, err)
+	}
+	testagent.Expect(t, string(uses[0].Decision.Arguments), "PUT", "copy")
+	testagent.Expect(t, string(uses[1].Decision.Arguments), "GET", "greeting", "web-1")
 }

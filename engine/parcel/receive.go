@@ -32,6 +32,9 @@ func (b *Box) serveUpload(w *exchange, r *http.Request, id string) error {
 	if err != nil {
 		return err
 	}
+	if err := b.record(r, id, l); err != nil {
+		return err
+	}
 	draft, err := b.Begin()
 	if err != nil {
 		return err

@@ -57,6 +57,9 @@ func (b *Box) serveDownload(w *exchange, r *http.Request, id string) error {
 		return errGone
 	}
 	defer b.store.hold(dir)()
+	if err := b.record(r, id, l); err != nil {
+		return err
+	}
 	content, err := os.OpenRoot(filepath.Join(dir, contentFolder))
 	if err != nil {
 		return errGone

@@ -17,7 +17,7 @@ type Team struct {
 	*Gateway
 	Registry string
 
-	beside *engine.Engine // another process on the same state
+	Beside *engine.Engine // another process on the same state
 }
 
 // StartTeam serves a registry with the given body.
@@ -30,8 +30,9 @@ func StartTeam(t testing.TB, body string) *Team {
 	team.Registry = testbed.Registry(t, body+`
 		roles: all: {groups: ["all"], tools: ["*"], servers: ["*"], effect: "wipe", approve: true, lock: true}`)
 	options := engine.Options{Registry: team.Registry, StateDir: t.TempDir(), Log: slog.New(slog.DiscardHandler)}
-	team.Gateway, team.beside = StartGateway(t, options), engine.New(options)
-	t.Cleanup(func() { team.beside.Close() })
+	team.Gateway, team.Beside = StartGateway(t, options), engine.New(options)
+	team.Beside.ServedAt(team.URL)
+	t.Cleanup(func() { team.Beside.Close() })
 	return team
 }
 
@@ -44,7 +45,7 @@ func (team *Team) As(name string) *Agent { return team.Connect(team.Token(name),
 // Handle is the engine as a caller who has just signed in to the page has it.
 func (team *Team) Handle(name string) *engine.Engine {
 	team.t.Helper()
-	handle, err := team.beside.For(identity.User{Subject: name, Groups: []string{"all"}, SignedIn: time.Now()})
+	handle, err := team.Beside.For(identity.User{Subject: name, Groups: []string{"all"}, SignedIn: time.Now()})
 	if err != nil {
 		team.t.Fatal(err)
 	}

@@ -24,7 +24,12 @@ import (
 // intoParcel is the local path that puts a copy in a parcel under its own name.
 const intoParcel = "./"
 
-const tokenNote = "POSTERN_AUTH_TOKEN stands for the token with which you reach this gateway"
+func tokenNote(link parcel.Link) string {
+	if link.Pass != "" {
+		return "the header opens this link alone, until your access token expires"
+	}
+	return "POSTERN_AUTH_TOKEN stands for the token with which you reach this gateway"
+}
 
 // linkWording replaces a tool's description, and the help for its local, on a gateway.
 type linkWording struct{ description, local string }
@@ -71,7 +76,7 @@ func (build download) byLink(e *engine.Engine, local string, servers int) (engin
 		case link.URL != "":
 			curl := link.Fetch(savedAs(local, visit.Server().Name, link.Name, servers))
 			answer.Note("download", fmt.Sprintf("the copy is on the gateway until %s. To fetch it, run this on your machine (%s):\n%s",
-				link.Expires.Format(time.RFC3339), tokenNote, curl))
+				link.Expires.Format(time.RFC3339), tokenNote(link), curl))
 			answer.Fields = withFields(answer.Fields, linkFields{URL: link.URL, Curl: curl, Expires: link.Expires})
 		case answer.Fields != nil:
 			answer.Note("link", "the copy did not finish, so the gateway kept none of it")
@@ -192,7 +197,7 @@ func inviteUpload(ctx context.Context, e *engine.Engine, call engine.Call, args 
 	answer := result.Answer{Servers: servers, Status: result.Skipped, ExitCode: result.NoExitCode, Fields: result.Encode(fields)}
 	answer.Note("upload", fmt.Sprintf("nothing is copied yet, as this gateway cannot read your disk. Before %s, run one of these on your machine (%s).\n"+
 		"For a file, with the mode that it is to have (600 for a secret, 755 for a program):\n%s\nFor a folder:\n%s\nThen repeat this call with local: %q",
-		link.Expires.Format(time.RFC3339), tokenNote, fields.Curl, fields.CurlTree, link.Reference))
+		link.Expires.Format(time.RFC3339), tokenNote(link), fields.Curl, fields.CurlTree, link.Reference))
 	report.Answers = []result.Answer{answer}
 	return report, nil
 }

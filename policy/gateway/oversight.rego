@@ -29,7 +29,7 @@ deny contains {"rule": "token", "message": $"A token cannot {input.action}, {_in
 deny contains {"rule": "second-person", "message": "This is your own request, and it needs a second person."} if {
 	input.action == "approve"
 	input.second_person
-	input.requester == input.user.subject
+	_same_person
 	_guarded
 }
 
@@ -58,6 +58,16 @@ _granted if {
 	every server in input.servers {
 		true in {role[_right] | some role in server.roles}
 	}
+}
+
+_same_person if input.requester == input.user.subject
+
+# Some providers give a person another subject for each client, so that their agent's is not the page's.
+_same_person if {
+	some name in input.requester_names
+	name != ""
+	some field in ["name", "email"]
+	lower(name) == lower(input.user[field])
 }
 
 _withdraws if {

@@ -31,6 +31,11 @@ test_outside_dev_it_takes_a_second_person if {
 	_rules({"requester": "deployer", "servers": [_on("dev", "approve")]}) == set()
 }
 
+test_a_second_subject_is_no_second_person if {
+	_rules({"requester_names": ["Lead@example.com"], "user": {"email": "lead@example.com"}}) == {"second-person"}
+	_rules({"requester_names": ["", "tester"], "user": {"name": "lead", "email": ""}}) == set()
+}
+
 test_anyone_may_withdraw_their_own_request if {
 	_rules({"action": "refuse", "requester": "deployer", "servers": [_on("prod", "lock")], "user": {"static": true}}) == set()
 }
