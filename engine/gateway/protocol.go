@@ -79,9 +79,7 @@ func (p *protocol) streamable(w http.ResponseWriter, r *http.Request, a admissio
 		x.Answered = func(answer server.Answer) {
 			p.metrics.called(answer)
 			reply.last.Store(true)
-			if !a.user.Static { // which has no sign-in to renew
-				reply.challenge.Store(answer.Challenge)
-			}
+			reply.challenge.Store(answer.Challenge)
 		}
 	}
 

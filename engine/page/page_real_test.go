@@ -212,4 +212,10 @@ func TestRealSignInIsBoundToItsBrowser(t *testing.T) {
 	operator.ACR = "mfa"
 	one.get(callback + "?" + provider.SignIn(t, door.String(), operator).Encode()).says("touch made")
 	one.run("run", "web-1", "touch made").says("exit 0")
+
+	// Another provider's subjects are other people.
+	body, err := os.ReadFile(options.Registry)
+	must(t, err)
+	must(t, os.WriteFile(options.Registry, []byte(strings.Replace(string(body), provider.Issuer, provider.Issuer+"/other", 1)), 0o600))
+	one.get("/locks").at("/sign-in", http.StatusOK)
 }
