@@ -13,10 +13,7 @@ import (
 //go:embed host/*.sh
 var hostFiles embed.FS
 
-func hostScript(name string) string {
-	text, _ := hostFiles.ReadFile("host/" + name + ".sh") // embedded, so it cannot fail
-	return shell.Compact(string(text))
-}
+func hostScript(name string) string { return shell.Scripts(hostFiles, name) }
 
 // section is one command's share of a script's output. host/section.sh writes them.
 type section struct {
