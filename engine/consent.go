@@ -33,6 +33,8 @@ type consent struct {
 	stopped map[string]approval.Reply // why each server that lacks approval does
 	diffs   []audit.ReviewDiff        // see Request.Preview; those of the request that is waiting, if one is
 	ended   bool                      // the call has answered, and only its jobs go on
+
+	nearMiss string // an approved request that the caller probably meant to repeat
 }
 
 // grant is a person's approval of one step on one server.

@@ -104,6 +104,10 @@ func (f *fanOut) pointToOperator(answer *result.Answer, reply approval.Reply, id
 		answer.Note("approval-"+string(reply), "nothing ran, and no request could be left for the operator: "+err.Error())
 		return
 	}
+	if earlier := f.consent.nearMiss; earlier != "" {
+		answer.Note("approval-differs", "request "+earlier+" was approved, but does not cover this call: an argument differs "+
+			"(reason counts too), or the registry or policy has changed since. If it is an argument, repeat the call exactly as it was")
+	}
 	answer.Approval, answer.Reasons = id, append(answer.Reasons, reply.Reason(id, f.approvalPage(id)))
 }
 
@@ -128,6 +132,7 @@ func (f *fanOut) fileRequest() (id string, err error) {
 	if user := f.engine.user; user != nil {
 		request.Subject, request.Names, request.Review = user.Subject, user.Names(), f.review(question)
 	}
+	c.nearMiss, _ = store.ApprovedLike(&request) // it only explains; if the store is at fault, File says so
 	id, err = store.File(request)
 	// A repeat of a call that is already waiting gets the earlier request's id.
 	if tell := f.engine.onRequest.Load(); tell != nil && err == nil && id == request.ID {

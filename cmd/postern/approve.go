@@ -80,7 +80,7 @@ func decide(cmd *cobra.Command, store *audit.Store, request *audit.Request, type
 		return err
 	}
 	if state == audit.Approved {
-		fmt.Fprintf(out, "approved: have the agent repeat the same call within %v\n", request.Lifetime)
+		fmt.Fprintf(out, "approved: have the agent repeat the same call within %v; an edit to the registry or policy voids this\n", request.Lifetime)
 	} else {
 		fmt.Fprintln(out, "refused: the agent is told so if it repeats the call")
 	}

@@ -123,6 +123,25 @@ func (s *Store) Waiting(now time.Time) ([]string, error) {
 	return ids, s.explain(err)
 }
 
+// ApprovedLike returns the id of an approval that is still unused and was given for much the same call as r, or "".
+func (s *Store) ApprovedLike(r *Request) (string, error) {
+	ids, err := column(s.db.Query(`SELECT id FROM requests WHERE caller = $1 AND state = $2 AND expires > $3 AND binding <> $4`,
+		r.Caller, Approved, r.Asked.UnixMicro(), r.Binding))
+	if err != nil {
+		return "", s.explain(err)
+	}
+	for _, id := range ids {
+		other, err := scanRequest(s.db.QueryRow(`SELECT `+requestColumns+` FROM requests WHERE id = $1`, id))
+		if err != nil {
+			return "", s.explain(err)
+		}
+		if other != nil && other.Subject == r.Subject && other.Tool == r.Tool && other.Summary == r.Summary && slices.Equal(other.Servers, r.Servers) {
+			return id, nil
+		}
+	}
+	return "", nil
+}
+
 // Pending returns a request that awaits an answer.
 func (s *Store) Pending(id string, now time.Time) (*Request, error) {
 	r, err := scanRequest(s.db.QueryRow(`SELECT `+requestColumns+` FROM requests WHERE id = $1 AND expires > $2`,
