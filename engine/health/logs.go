@@ -47,16 +47,34 @@ func logProbe(standsFor, script, what, ifEmpty string) probe {
 			return section.trouble("system log")
 		}
 		found := finding{Result: pass, Summary: what}
-		for line := range strings.Lines(section.text) {
+		text, partial := cutAccessNotice(section.text)
+		for line := range strings.Lines(text) {
 			if line = strings.TrimSuffix(line, "\n"); !strings.HasPrefix(line, "-- ") { // journalctl's own remarks
 				found.quoted += clip(line, longestLine) + "\n"
 			}
 		}
-		if found.quoted == "" {
+		const ownPart = "the account sees only its own part of the system log; set sudo"
+		switch {
+		case partial && found.quoted == "":
+			return finding{Result: unknown, Summary: ownPart}
+		case partial:
+			found.Summary += " (" + ownPart + ")"
+		case found.quoted == "":
 			found.Summary = ifEmpty
 		}
 		return found
 	}}
+}
+
+// cutAccessNotice removes the notice with which journalctl starts when it may not open the system's journal.
+func cutAccessNotice(text string) (rest string, found bool) {
+	if !strings.HasPrefix(text, "Hint: You are currently not seeing messages") {
+		return text, false
+	}
+	if _, rest, ok := strings.Cut(text, "turn off this notice."); ok {
+		text = strings.TrimPrefix(rest, "\n")
+	}
+	return text, true
 }
 
 // clip keeps whole words, so that no secret is cut into something that redaction does not recognise.

@@ -110,8 +110,10 @@ func (t *turn) showLog(ctx context.Context, state workload.State) {
 	switch {
 	case r.Status != result.OK:
 		fmt.Fprintf(out, "the log of %s could not be read; the account or the policy may not allow it\n", name)
+	case r.stdout == "" && !t.Sudo:
+		fmt.Fprintf(out, "%s has no log lines that the account can see; sudo may show more\n", name)
 	case r.stdout == "":
-		fmt.Fprintf(out, "%s has no log lines that the account can see\n", name)
+		fmt.Fprintf(out, "%s has no log lines\n", name)
 	default:
 		fmt.Fprintf(out, "last log lines of %s:\n%s\n", name, strings.TrimSuffix(r.stdout, "\n"))
 	}
