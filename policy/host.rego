@@ -20,7 +20,7 @@ objections := {"deny": set(), "ask": set()} if {
 	not input.endpoint
 } else := {"deny": deny, "ask": ask}
 
-deny contains _objection("readonly", change, "This server runs only proven reads") if {
+deny contains _objection("readonly", change, "This server runs only proven reads, until the operator widens its policy") if {
 	input.host.policy == "readonly"
 	some change in input.changes
 }

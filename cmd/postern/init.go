@@ -151,7 +151,7 @@ func (f initFlags) save(cmd *cobra.Command, found *draft.Draft, path string) err
 			found.Admit()
 			fmt.Fprintln(out, "They are admitted.")
 		} else {
-			fmt.Fprintln(out, "They are not admitted. Add the lines that you want; --allow-non-tailnet adds them all to a new registry.")
+			fmt.Fprintln(out, "They are not admitted. To admit one, uncomment its allowNonTailnet line in the registry.")
 		}
 	}
 	if f.print {

@@ -79,7 +79,8 @@ func (r *Registry) SelectDatabase(name, server string, tags []string) (*Database
 	}
 	switch {
 	case len(names) == 0:
-		return nil, fmt.Errorf("there is no database %s; the operator adds one under databases", where)
+		return nil, fmt.Errorf("there is no database %s; the operator adds one under databases, such as "+
+			`databases: app: {server: "NAME", engine: "postgres", runAs: "postgres"}`, where)
 	case name != "":
 		return nil, fmt.Errorf("no database %s is named %s; give one of: %s", where, datafile.Quote(name), listed)
 	case len(names) > 1:

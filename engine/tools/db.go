@@ -14,11 +14,11 @@ import (
 
 type dbArgs struct {
 	selection
-	Database  string `json:"database" help:"Optional if only one"`
+	Database  string `json:"database" help:"As servers lists it; optional if only one"`
 	Action    string `json:"action" enum:"query schema dump" help:"Default: query if sql, else schema"`
 	SQL       string `json:"sql" piped:"true" help:"One read-only statement"`
 	Cursor    string `json:"cursor" help:"From the last page"`
-	Local     string `json:"local" short:"true" help:"Where a dump goes"`
+	Local     string `json:"local" short:"true" help:"Folder or .sql.gz file for a dump"`
 	Overwrite bool   `json:"overwrite" plain:"true" help:"Replace an existing dump"`
 	Sudo      bool   `json:"sudo" plain:"true" help:"As root on the server"`
 	format
@@ -34,7 +34,7 @@ func dbTool() Tool {
 		byLink: linkWording{
 			description: "Query a registered PostgreSQL, MySQL or SQLite database read-only, list its tables and columns, " +
 				"or dump it: a curl line then fetches the .sql.gz. It logs in for you.",
-			local: "Where a dump goes",
+			local: "Folder or .sql.gz file for a dump",
 		},
 		Positional: []string{"database", "action", "sql"},
 		Example:    `postern db app-db query 'SELECT state, count(*) FROM orders GROUP BY 1'`,

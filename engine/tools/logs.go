@@ -13,7 +13,7 @@ type logsArgs struct {
 	Target string `json:"target" help:"Container, unit, path or output id"`
 	Kind   string `json:"kind" enum:"container compose unit file system output" help:"Detected if absent"`
 	Lines  int    `json:"lines" plain:"true" help:"Most lines to show"`
-	Since  string `json:"since" help:"15m or ISO time"`
+	Since  string `json:"since" help:"An age such as 15m, or an ISO time"`
 	Until  string `json:"until" plain:"true" help:"As since"`
 	Grep   string `json:"grep" help:"Regex"`
 	Cursor string `json:"cursor" help:"From a result: older or newer lines"`

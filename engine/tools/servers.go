@@ -23,7 +23,8 @@ func serversTool() Tool {
 		Name:  "servers",
 		Title: "List servers",
 		Description: "List the servers on offer, with tier, policy, tags, connection state and databases. It dials " +
-			"nothing. Policy readonly allows proven reads, restricted only its listed commands, full anything below askBefore.",
+			"nothing. Policy readonly allows proven reads, restricted only its listed commands, full anything. A person must " +
+			"approve an effect of askBefore or worse (change, destructive, wipe).",
 		ReadOnly:   true,
 		Positional: []string{"server"},
 		Example:    "postern servers --tags web",

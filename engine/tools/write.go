@@ -12,12 +12,12 @@ type writeArgs struct {
 	selection
 	Path     string `json:"path" required:"true" plain:"true" help:"The file"`
 	Content  string `json:"content" piped:"true" help:"The whole file"`
-	Old      string `json:"old" help:"Exact, unique text"`
+	Old      string `json:"old" help:"Exact text that occurs once"`
 	New      string `json:"new" help:"Replaces old"`
-	Empty    bool   `json:"empty" help:"Empty content or new is OK"`
+	Empty    bool   `json:"empty" help:"Allow content or new to be empty"`
 	Undo     bool   `json:"undo" help:"Undo last write"`
-	Validate string `json:"validate" help:"Command; failure rolls back"`
-	Mode     string `json:"mode" help:"As 644"`
+	Validate string `json:"validate" help:"Command run after the write; failure rolls back"`
+	Mode     string `json:"mode" help:"Octal, as 644"`
 	Sudo     bool   `json:"sudo" plain:"true" help:"As root"`
 	DryRun   bool   `json:"dry_run" help:"Diff only"`
 	purpose
