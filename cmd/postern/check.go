@@ -13,6 +13,7 @@ import (
 	"postern/engine/gate"
 	"postern/engine/gate/check"
 	"postern/engine/review"
+	"postern/engine/shell"
 )
 
 // checkFlags describe a call to judge.
@@ -80,13 +81,17 @@ func (f *checkFlags) showAccess(cmd *cobra.Command, g *globals) error {
 	return check.WriteAccess(cmd.Context(), policy, user, cmd.OutOrStdout())
 }
 
-// withCommand joins the arguments with spaces, as ssh does.
-func (f *checkFlags) withCommand(args []string) (gate.Request, error) {
-	request := f.request
-	if request.Command = strings.Join(args, " "); strings.TrimSpace(request.Command) == "" {
+// withCommand reads the words as exec does: the first is shell text, and each further one is passed as it is.
+func (f *checkFlags) withCommand(args []string) (request gate.Request, err error) {
+	request = f.request
+	if len(args) == 0 || strings.TrimSpace(args[0]) == "" {
 		return request, errors.New("give the command to judge, in quotes: 'df -h | tail -n 1'")
 	}
-	return request, nil
+	request.Command = args[0]
+	if len(args) > 1 {
+		request.Command, err = shell.AppendArgs(args[0], args[1:])
+	}
+	return request, err
 }
 
 func checkCommand(g *globals) *cobra.Command {
@@ -104,10 +109,14 @@ A batch that was read exits 0.
 
 With --user or --groups the roles apply too. With those alone, list what the roles grant.`,
 		Example: `  postern check --server web-1 'journalctl -u app | grep -c ERROR'
+  postern check web-1 --sudo -- systemctl reload nginx
   postern check --server web-1 --json --cwd /srv/app 'rm -rf build'
   postern check --server web-1 --batch < commands.jsonl
   postern check --server web-1 --user deployer@example.com --groups ops 'systemctl restart app'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.ArgsLenAtDash() == 1 && flags.server == "" && len(flags.tags) == 0 && !batch {
+				flags.server, args = args[0], args[1:]
+			}
 			described := strings.TrimSpace(flags.person.User) != "" || len(flags.person.Groups) > 0
 			if !described && (cmd.Flags().Changed("user") || cmd.Flags().Changed("groups")) {
 				return errors.New("--user or --groups is empty; name the caller, or leave it out to judge a local call")

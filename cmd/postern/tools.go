@@ -55,8 +55,19 @@ func addFlag(cmd *cobra.Command, param tools.Param) {
 	case tools.String:
 		cmd.Flags().String(param.Flag(), "", help)
 	default:
-		cmd.Flags().String(param.Flag(), "", help+" (a `number`)")
+		cmd.Flags().Var(new(numberFlag), param.Flag(), help)
 	}
+}
+
+// numberFlag keeps its text, so that a number is checked in one place for the CLI and for MCP.
+type numberFlag string
+
+func (n *numberFlag) String() string { return string(*n) }
+func (*numberFlag) Type() string     { return "number" }
+
+func (n *numberFlag) Set(text string) error {
+	*n = numberFlag(text)
+	return nil
 }
 
 // checkedWriter remembers the first failure, so that lost output is never a success.
@@ -139,6 +150,12 @@ func flagAmongWords(cmd *cobra.Command) (name string) {
 	return name
 }
 
+// namesNoAction reports whether a last word is what the default action acts on, as in `files web-1 /etc/hosts`.
+func namesNoAction(tool tools.Tool, cmd *cobra.Command, action tools.Param, word string) bool {
+	object := tool.Positional[len(tool.Positional)-1]
+	return !cmd.Flags().Changed(object) && !slices.Contains(action.Enum, strings.ToLower(word))
+}
+
 // toolValues reads a call's arguments from the flags and the other words.
 func toolValues(tool tools.Tool, cmd *cobra.Command, words []string) (tools.Values, error) {
 	if err := checkEncoding(cmd, words); err != nil {
@@ -151,6 +168,7 @@ func toolValues(tool tools.Tool, cmd *cobra.Command, words []string) (tools.Valu
 		param := tool.Params[slices.IndexFunc(tool.Params, func(p tools.Param) bool { return p.Name == name })]
 		switch {
 		case len(words) == 0 || cmd.Flags().Changed(param.Flag()) || name == "server" && noServer:
+		case name == "action" && len(words) == 1 && namesNoAction(tool, cmd, param, words[0]):
 		case param.Type == tools.List:
 			given[name], words = result.Encode(words), nil
 		default:

@@ -85,7 +85,7 @@ func renderJSON(r *Report, l layout) []byte {
 			TimedOut: a.Status == TimedOut, Truncated: stdout.cut || stderr.cut,
 			DurationMS: a.Duration.Milliseconds(), Verdict: a.Verdict, Effect: a.Effect,
 			Job: a.Job, Cursor: a.Cursor, Approval: a.Approval, fields: a.Fields,
-			Reasons: append([]Reason{}, slices.Concat(a.Reasons, a.nextStep(), notes)...),
+			Reasons: append([]Reason{}, slices.Concat(a.Reasons, a.nextStep(a.jobCall), notes)...),
 		})
 		envelope.Results[len(envelope.Results)-1].setConfinement(a.Confinement)
 	}

@@ -12,11 +12,11 @@ func (r *Report) Text() string {
 	return strings.TrimSuffix(string(r.fit(renderText, r.Limit.room())), "\n")
 }
 
-// Statuses renders the report without output, for a caller that streamed it.
+// Statuses renders the report without output, for the command line, which streamed it.
 func (r *Report) Statuses() string {
 	var text bytes.Buffer
 	for _, answer := range r.Answers {
-		answer.writeStatus(&text)
+		answer.writeStatus(&text, answer.jobCommand)
 	}
 	r.writeFooter(&text)
 	return text.String()
@@ -49,7 +49,7 @@ func (r *Report) writeFooter(text *bytes.Buffer) {
 	}
 }
 
-func (a *Answer) writeStatus(text *bytes.Buffer) {
+func (a *Answer) writeStatus(text *bytes.Buffer, pickUp func() string) {
 	if a.ExitCode == NoExitCode {
 		text.WriteString("status=" + string(a.Status))
 	} else {
@@ -65,27 +65,35 @@ func (a *Answer) writeStatus(text *bytes.Buffer) {
 		fmt.Fprintf(text, "  %dms", a.Duration.Milliseconds())
 	}
 	text.WriteString(" on " + serverList(a.Servers) + a.Confinement.suffix() + "\n")
-	for _, reason := range slices.Concat(a.Reasons, a.nextStep()) {
+	for _, reason := range slices.Concat(a.Reasons, a.nextStep(pickUp)) {
 		text.WriteString(Notice(reason.Rule + ": " + reason.Message))
 	}
 }
 
-// nextStep is the call that picks a job up.
-func (a *Answer) nextStep() []Reason {
+// nextStep says how to pick a job up.
+func (a *Answer) nextStep(pickUp func() string) []Reason {
 	if a.Job == "" || a.Status != Running {
 		return nil
 	}
+	return []Reason{{"job", "do not run it again; for the rest, " + pickUp()}}
+}
+
+func (a *Answer) jobCommand() string {
+	return fmt.Sprintf("postern job wait %s --server '%s' --cursor %s", a.Job, Ranges(a.Servers), a.Cursor)
+}
+
+func (a *Answer) jobCall() string {
 	call := Encode(struct {
 		Action string `json:"action"`
 		Server string `json:"server"`
 		ID     string `json:"id"`
 		Cursor string `json:"cursor"`
 	}{"wait", Ranges(a.Servers), a.Job, a.Cursor})
-	return []Reason{{"job", fmt.Sprintf("do not run it again; for the rest, job(%s)", call)}}
+	return fmt.Sprintf("job(%s)", call)
 }
 
 func (a *Answer) writeText(text *bytes.Buffer, space room, keep keeper) {
-	a.writeStatus(text)
+	a.writeStatus(text, a.jobCall)
 	stdout, stderr, notes := a.excerpts(style{terminal: a.Terminal}, space, keep)
 	for _, note := range notes {
 		text.WriteString(Notice(note.Rule + ": " + note.Message))
