@@ -51,6 +51,9 @@ var compileBuiltin = sync.OnceValues(func() (*builtinRules, error) {
 	return compileRules(append(rules, matcher...))
 })
 
+// Prepare does the part of Load that needs no registry, and takes the longest. Load reports any fault.
+func Prepare() { _, _ = compileBuiltin() }
+
 func compileRules(sources []source) (*builtinRules, error) {
 	rules := &builtinRules{}
 	return rules, compileQueries(sources, map[string]**query{
@@ -92,7 +95,8 @@ func compileQueries(sources []source, targets map[string]**query) error {
 	if err != nil {
 		return err
 	}
-	compiler := newCompiler()
+	// These rules are embedded, and `make test` has checked their types.
+	compiler := newCompiler().WithSkipStages(ast.StageCheckTypes)
 	if compiler.Compile(modules); compiler.Failed() {
 		return compiler.Errors
 	}
@@ -115,12 +119,17 @@ var capabilities = sync.OnceValue(func() *ast.Capabilities {
 func newCompiler() *ast.Compiler { return ast.NewCompiler().WithCapabilities(capabilities()) }
 
 func parseModules(sources []source) (map[string]*ast.Module, error) {
+	parsed, faults := make([]*ast.Module, len(sources)), make([]error, len(sources))
+	var group sync.WaitGroup
+	for i, file := range sources {
+		group.Go(func() {
+			parsed[i], faults[i] = ast.ParseModuleWithOpts(file.name, string(file.text), ast.ParserOptions{Capabilities: capabilities()})
+		})
+	}
+	group.Wait()
 	modules := make(map[string]*ast.Module, len(sources))
-	var faults []error
-	for _, file := range sources {
-		module, err := ast.ParseModuleWithOpts(file.name, string(file.text), ast.ParserOptions{Capabilities: capabilities()})
-		modules[file.name] = module
-		faults = append(faults, err)
+	for i, file := range sources {
+		modules[file.name] = parsed[i]
 	}
 	return modules, errors.Join(faults...)
 }
