@@ -82,8 +82,7 @@ func (c *checker) readings(node *datafile.Node, wanted *shape) []scalar {
 func (c *checker) accepts(wanted *shape, value scalar) bool {
 	accepted, known := wanted.accepted[value]
 	if !known {
-		_, err := unify(c.ctx, wanted.value, &datafile.Node{Kind: value.kind, Text: value.text})
-		accepted = err == nil
+		accepted = misfit(c.ctx, wanted.value, &datafile.Node{Kind: value.kind, Text: value.text}) == nil
 		if wanted.accepted == nil {
 			wanted.accepted = map[scalar]bool{}
 		}
@@ -152,7 +151,7 @@ func (c *checker) checkChoices(node *datafile.Node, wanted *shape, path datafile
 			if best == nil || len(report.Problems) < len(best.Problems) {
 				best = report
 			}
-		} else if _, err := unify(c.ctx, choice.value, trial); err == nil {
+		} else if misfit(c.ctx, choice.value, trial) == nil {
 			*node = *trial
 			return
 		}

@@ -3,7 +3,7 @@
 // CUE decides whether a file is valid. When it is not, the file is walked beside the schema to put
 // right what has only one meaning (stray spaces, letter case, a number in quotes) and to word the
 // rest. A field or definition may carry @want("...") to say what its value must be, and @secret()
-// to keep its value out of messages.
+// to keep its value out of messages. A schema only checks: defaults are set in Go.
 package schema
 
 import (
@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"cuelang.org/go/cue"
@@ -29,8 +30,7 @@ var Files embed.FS
 type Definition struct{ File, Name string }
 
 // Validate reads a CUE, JSON or YAML file, checks it against the definition and decodes it into
-// out as encoding/json would, with the schema's defaults. The error lists every problem with its
-// line and remedy.
+// out as encoding/json would. The error lists every problem with its line and remedy.
 func Validate(path string, definition Definition, out any) error {
 	data, err := datafile.Read(path)
 	if err != nil {
@@ -61,7 +61,8 @@ func Check(name string, data []byte, definition Definition, out any) (*Document,
 	if document.root, err = parse(ctx, data, all, document.Report); err != nil {
 		return nil, err
 	}
-	encoded, err := conform(ctx, document, wanted)
+	conform(ctx, document, wanted)
+	encoded, err := json.Marshal(plain(document.root))
 	if err != nil {
 		return nil, err
 	}
@@ -110,31 +111,44 @@ func openDefinitions(schemas cue.Value) string {
 	return source
 }
 
-// conform returns the document as JSON: all of it if it is valid, or else its valid parts.
-func conform(ctx *cue.Context, document *Document, wanted cue.Value) ([]byte, error) {
-	if document.Err() == nil {
-		if value, err := unify(ctx, wanted, document.root); err == nil {
-			return value.MarshalJSON()
-		}
+// conform puts the document right where it can, and reports and marks the parts that do not fit.
+func conform(ctx *cue.Context, document *Document, wanted cue.Value) {
+	if document.Err() == nil && misfit(ctx, wanted, document.root) == nil {
+		return
 	}
 	(&checker{ctx: ctx, report: document.Report}).check(document.root, &shape{value: wanted}, nil)
-	if document.Err() == nil {
-		value, err := unify(ctx, wanted, document.root)
-		if err == nil {
-			return value.MarshalJSON()
-		}
-		// A rule that ties several fields together, which the walk does not follow.
-		for _, err := range errors.Errors(err) {
-			format, args := err.Msg()
-			document.Problem(pathOf(err), "does not fit the schema: "+format, args...)
-		}
+	if document.Err() != nil {
+		return
 	}
-	return json.Marshal(plain(document.root))
+	// A rule that ties several fields together, which the walk does not follow.
+	for _, err := range errors.Errors(misfit(ctx, wanted, document.root)) {
+		format, args := err.Msg()
+		document.Problem(pathOf(err), "does not fit the schema: "+format, args...)
+	}
 }
 
-func unify(ctx *cue.Context, wanted cue.Value, node *datafile.Node) (cue.Value, error) {
-	value := wanted.Unify(ctx.BuildExpr(expression(node)))
-	return value, value.Validate(cue.Concrete(true))
+// entriesAtOnce bounds the evaluator's memory, which is tens of kilobytes for each entry.
+const entriesAtOnce = 200
+
+// misfit is CUE's verdict on a node. A section with many entries is judged a share at a time, which gives the same
+// verdict because no schema ties one entry to another.
+func misfit(ctx *cue.Context, wanted cue.Value, node *datafile.Node) error {
+	var all errors.Error
+	for start, more := 0, true; more; start += entriesAtOnce {
+		share := *node
+		share.Children, more = slices.Clone(node.Children), false
+		for i, section := range node.Children {
+			if n := len(section.Children); section.Kind == datafile.Map && n > entriesAtOnce {
+				part := *section
+				part.Children = section.Children[min(start, n):min(start+entriesAtOnce, n)]
+				share.Children[i], more = &part, more || start+entriesAtOnce < n
+			}
+		}
+		if err := wanted.Unify(ctx.BuildExpr(expression(&share))).Validate(cue.Concrete(true)); err != nil {
+			all = errors.Append(all, errors.Promote(err, ""))
+		}
+	}
+	return all
 }
 
 func pathOf(err errors.Error) datafile.Path {

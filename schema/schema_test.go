@@ -1,6 +1,7 @@
 package schema_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -48,6 +49,29 @@ func TestTheSchemaAloneRejectsMisspeltFields(t *testing.T) {
 	for _, field := range []string{"requireTailnet:", "identityFile:", "cidr:", "container:"} {
 		if err := evaluate(t, strings.Replace(example, field, "x"+field, 1)); err == nil || !strings.Contains(err.Error(), "not allowed") {
 			t.Errorf("x%s got %v", field, err)
+		}
+	}
+}
+
+func TestEveryEntryOfALongSectionIsChecked(t *testing.T) {
+	t.Parallel()
+	const servers = 401
+	for _, bad := range []int{-1, 0, 199, 200, servers - 1} {
+		text := "servers:\n"
+		for i := range servers {
+			port := 22
+			if i == bad {
+				port = 0
+			}
+			text += fmt.Sprintf("  s%d: {host: h, port: %d}\n", i, port)
+		}
+		var read struct{ Servers map[string]struct{ Port int } }
+		document, err := schema.Check("r.yaml", []byte(text), schema.Definition{File: "registry.cue", Name: "#Registry"}, &read)
+		if err != nil || len(read.Servers) != servers {
+			t.Fatal(err, len(read.Servers))
+		}
+		if err := document.Err(); (err != nil) != (bad >= 0) || err != nil && !strings.Contains(err.Error(), fmt.Sprintf("s%d.port", bad)) {
+			t.Errorf("with server %d wrong: %v", bad, err)
 		}
 	}
 }
