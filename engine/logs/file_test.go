@@ -29,6 +29,17 @@ var fileCases = map[string]func(box){
 		b.expect("all matches", all, seq(100, 100, 5000))
 	},
 
+	// The first of the widest windows has no match, and starts within line 9828. Only a line that was cut ends in a dot.
+	"far back": func(b box) {
+		b.run(`seq 21000 | awk 'BEGIN { while (length(dots) < 986) dots = dots "." }
+			{ printf "%s%s %6d\n", ($1 == 3 || $1 == 9828 ? "needle" : "filler"), dots, $1 }' >far.log`)
+		all, cursor := b.back(args{"target": "far.log", "grep": `^needle|\.$`})
+		b.expect("the matches", all, "3 9828")
+		b.run(`echo 21001 >>far.log`)
+		all, _ = b.follow(args{"target": "far.log"}, cursor)
+		b.expect("what follows", all, "21001")
+	},
+
 	"pages fit and meet": func(b box) {
 		b.run(`seq 300 | awk '{ s = ""; for (i = 0; i < $1 % 60; i++) s = s "\"\033\377é"; print "exit=0 " s " " $1 }' >w.log`)
 		all, _ := b.back(args{"target": "w.log", "lines": 1000})

@@ -2,7 +2,8 @@
 #
 # Given: from, to, end (the file's size, or -1 if it is being unpacked), skip
 # (where to begin in such a stream), live (the file may still grow), widest (no
-# wider window will follow) and lenient (the log is known to have timestamps).
+# wider window will follow), part (the window was cut short, perhaps within a
+# line) and lenient (the log is known to have timestamps).
 #
 # The state is "on" (go on from the edge), "wider" (try again with more), "past"
 # (the rest is out of the range of time), "late" (all of this is after until),
@@ -30,7 +31,7 @@ BEGIN {
 	if (position > to) {
 		position = to
 		if (to == end) unfinished = live
-		else if (!back && (NR > 1 || !widest)) exit
+		else if (part || !back && (NR > 1 || !widest)) exit
 	}
 	# A file that was truncated under its writer starts with NULs.
 	if (substr(line, 1, 1) == "\032") {

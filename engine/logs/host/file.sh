@@ -5,7 +5,8 @@
 # SIZE LINE-SUM LINE-LENGTH". A file is known by its first bytes and a line by
 # its own, since neither names nor inodes survive every kind of rotation.
 
-l_listing() { ls -di "$p_path" "$p_path"[.-][0-9]* 2>/dev/null; }
+# A function that only ever runs in a subshell ends with exec, which saves a fork.
+l_listing() { exec ls -di "$p_path" "$p_path"[.-][0-9]* 2>/dev/null; }
 
 # l_find_rotations sets l_chain to the endings of the files' names, newest first,
 # each after a colon. A link could lead to a file that was not judged.
@@ -47,7 +48,7 @@ l_slice() {
 		"$l_unpack" -dc 2>/dev/null | tail -c "+$(($1 + 1))" | head -c "$2"
 	else
 		[ "$1" = 0 ] || dd bs=1 "skip=$1" count=0 2>/dev/null
-		head -c "$2"
+		exec head -c "$2"
 	fi <"$l_file"
 }
 
@@ -79,7 +80,25 @@ l_seek() {
 # l_read runs the awk program on the bytes $1..$2, with further settings.
 l_read() {
 	if [ -n "$l_unpack" ]; then l_source "$l_unpack" -dc <"$l_file"; else l_slice "$1" $(($2 - $1)); fi |
-		tr '\000' '\032' | { l_from=$1 l_to=$2 && shift 2 && awk -v "from=$l_from" -v "to=$l_to" -v "lenient=${l_lenient:-0}" "$@" "$l_awk"; }
+		tr '\000' '\032' | { l_from=$1 l_to=$2 && shift 2 && exec awk -v "from=$l_from" -v "to=$l_to" -v "lenient=${l_lenient:-0}" "$@" "$l_awk"; }
+}
+
+# l_lacks_match succeeds if grep, which is several times faster than awk, has
+# read all of the bytes $1..$2 and found nothing.
+l_lacks_match() {
+	[ -z "$({
+		{ (l_slice "$1" $(($2 - $1))) || echo failed >&3; } | { tr '\000' '\032' || echo failed >&3; } | grep -Eq -e "$l_grep"
+		[ $? = 1 ] || echo perhaps
+	} 3>&1 2>/dev/null)" ]
+}
+
+# l_pass_over reads only the first lines of a wide window in which nothing
+# matches, to find its edge. It fails if the window has to be read.
+l_pass_over() {
+	[ -n "$l_back" ] && [ -n "$l_grep" ] && [ -z "$l_since$l_until" ] && [ $l_width = $l_widest ] && [ $l_last = 0 ] &&
+		l_lacks_match $l_low $l_high || return
+	l_scanned "$(l_read $l_low $((l_low + 32768)) -v "end=$l_size" -v part=1)"
+	[ "$l_state" != wider ]
 }
 
 # l_tally ends the script once the page is full or there is no need to go on.
@@ -136,7 +155,8 @@ l_scan() {
 			l_last=$((l_high == l_size))
 		fi
 		[ $l_low -lt $l_high ] || return
-		l_scanned "$(l_read $l_low $l_high -v "end=$l_size" -v "live=$((${#1} == 1))" -v "widest=$((l_last || l_width == l_widest))")"
+		l_pass_over ||
+			l_scanned "$(l_read $l_low $l_high -v "end=$l_size" -v "live=$((${#1} == 1))" -v "widest=$((l_last || l_width == l_widest))")"
 		l_tally
 		[ $l_last = 0 ] || return
 		# Without grep the last line wanted only tells that there are more, and so does this.
