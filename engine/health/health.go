@@ -12,6 +12,7 @@ import (
 
 	"postern/engine"
 	"postern/engine/gate"
+	"postern/engine/shell"
 )
 
 // Check is what the caller asks.
@@ -28,6 +29,7 @@ type probe struct {
 	standsFor string
 	script    string
 	raw       bool // the script prints no sections, and its exit status and stderr count
+	slow      bool // it asks a daemon, so in a summary it runs beside the others
 	read      func(reply, *facts) finding
 }
 
@@ -106,9 +108,19 @@ func (p plan) call() (gate.Command, *gate.Typed) {
 		script += "p_mark=" + p.mark + "\n" + hostScript("section")
 	}
 	var standsFor []string
-	for _, probe := range p.probes {
-		script += probe.script + "\n"
+	var first, beside string
+	for i, probe := range p.probes {
+		if i > 0 && probe.slow {
+			beside += " | p_beside " + shell.Quote(probe.script)
+		} else {
+			first += probe.script + "\n"
+		}
 		standsFor = append(standsFor, probe.standsFor)
+	}
+	if beside == "" {
+		script += first
+	} else {
+		script += hostScript("beside") + "{ p_lead " + shell.Quote(first) + beside + "; } 3>&1\n"
 	}
 	if !p.probes[0].raw {
 		script += ":" // each section has its own status

@@ -36,7 +36,7 @@ func recentErrorsProbe() probe {
 }
 
 func logProbe(standsFor, script, what, ifEmpty string) probe {
-	return probe{name: "logs", standsFor: standsFor, script: script, read: func(r reply, _ *facts) finding {
+	return probe{name: "logs", slow: true, standsFor: standsFor, script: script, read: func(r reply, _ *facts) finding {
 		const longestLine = 400
 		section := r.get("logs")
 		lower := strings.ToLower(section.text)

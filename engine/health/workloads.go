@@ -76,7 +76,7 @@ func containerProbe(target string) (probe, error) {
 func failedProbe() probe {
 	const command = workload.ListFailedUnits
 	script := "if [ -d /run/systemd/system ]; then p_ask failed 5 " + command + "; else p_absent failed; fi"
-	return probe{name: "failed", standsFor: command, script: script, read: func(r reply, f *facts) finding {
+	return probe{name: "failed", slow: true, standsFor: command, script: script, read: func(r reply, f *facts) finding {
 		section := r.get("failed")
 		if section.status != 0 {
 			return section.trouble("systemd")
@@ -132,7 +132,7 @@ func (c listedContainer) rank() int {
 // containersProbe lists all containers or, if brief, those that are unwell and the latest that ended badly.
 func containersProbe(brief bool) probe {
 	command, rows := table("docker ps -a", "Names", "Status", "Image", "Ports")
-	return probe{name: "containers", standsFor: command, script: "p_ask containers 5 " + command, read: func(r reply, f *facts) finding {
+	return probe{name: "containers", slow: true, standsFor: command, script: "p_ask containers 5 " + command, read: func(r reply, f *facts) finding {
 		section := r.get("containers")
 		if section.status != 0 {
 			return section.trouble("docker")
