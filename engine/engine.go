@@ -5,7 +5,6 @@ package engine
 import (
 	"context"
 	"log/slog"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -77,11 +76,6 @@ func New(options Options) *Engine {
 
 // Prepare opens what calls need. After an error, each call tries again.
 func (e *Engine) Prepare() error {
-	// Loading makes about 20 MB of garbage, for which so small a heap would be collected five times. These pages are
-	// never touched.
-	ballast := make([]byte, 16<<20)
-	defer runtime.KeepAlive(ballast)
-
 	go gate.Prepare()
 	opened := make(chan error, 1)
 	go func() {
