@@ -121,17 +121,15 @@ func newPerson(b *testing.B, host *testbed.Host, folder string) person {
 }
 
 // run takes a command line for ssh or scp, in which HOST stands for the host.
-func (p person) run(b *testing.B, line []string) string {
+func (p person) run(b *testing.B, line []string) {
 	cmd := exec.Command(line[0], p.options...)
 	for _, word := range line[1:] {
 		cmd.Args = append(cmd.Args, strings.Replace(word, "HOST", p.host, 1))
 	}
 	cmd.Dir = p.folder
-	said, err := cmd.CombinedOutput()
-	if err != nil {
+	if said, err := cmd.CombinedOutput(); err != nil {
 		b.Fatalf("%v: %v\n%.2000s", line, err, said)
 	}
-	return string(said)
 }
 
 func overSSH(command string) []string { return []string{"ssh", "HOST", command} }
