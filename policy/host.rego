@@ -20,8 +20,9 @@ objections := {"deny": set(), "ask": set()} if {
 	not input.endpoint
 } else := {"deny": deny, "ask": ask}
 
-deny contains _objection("readonly", change, "This server runs only proven reads, until the operator widens its policy") if {
+deny contains _objection("readonly", change, why) if {
 	input.host.policy == "readonly"
+	why := "This server runs only proven reads, until the operator widens its policy"
 	some change in input.changes
 }
 

@@ -37,7 +37,8 @@ test_a_second_subject_is_no_second_person if {
 }
 
 test_anyone_may_withdraw_their_own_request if {
-	_rules({"action": "refuse", "requester": "deployer", "servers": [_on("prod", "lock")], "user": {"static": true}}) == set()
+	servers := [_on("prod", "lock")]
+	_rules({"action": "refuse", "requester": "deployer", "servers": servers, "user": {"static": true}}) == set()
 }
 
 test_letting_things_run_needs_a_recent_sign_in_and_stopping_them_does_not if {
