@@ -45,7 +45,7 @@ func TestOnlyThePrivateMarkerEndsOutput(t *testing.T) {
 func TestARequestCutShortRunsNothing(t *testing.T) {
 	t.Parallel()
 	for _, d := range []dialect{bash, posix} {
-		for _, padding := range []int{0, longLine} {
+		for _, padding := range []int{0, longForBash, longLine} {
 			c := &code{dialect: d}
 			c.run("echo ran\n#"+strings.Repeat("x", padding), nil)
 			c.ours("%s", d.start())

@@ -3,7 +3,6 @@ package remote
 import (
 	"embed"
 	"fmt"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -105,26 +104,40 @@ func (d dialect) line(code string) string {
 	}
 }
 
-// longLine is the size from which starting dd beats reading byte by byte.
-const longLine = 8 << 10
+// A shell reads a line a byte at a time. From these sizes, it is quicker to have bash read a block, or to start dd.
+const (
+	longForBash = 512
+	longLine    = 8 << 10
+)
 
 // frame is line, except that long code follows the line as it is. The braces
 // make code that was cut short a syntax error.
 func (d dialect) frame(code string) string {
-	if len(code) < longLine {
+	// bash counts a block in characters, and some controls mean something to it.
+	asBlock := d == bash && len(code) >= longForBash &&
+		!strings.ContainsFunc(code, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' && r != '\t' })
+	if !asBlock && len(code) < longLine {
 		return d.line(code)
 	}
 	code = "{ " + code + "\n}"
-	return fmt.Sprintf(d.adapt(`\builtin eval "$(\command dd iflag=fullblock bs=%[1]d count=1 2>/dev/null || \command dd bs=1 count=%[1]d 2>/dev/null)"`),
-		len(code)) + "\n" + code
+	read := fmt.Sprintf(`__postern=$(\command dd iflag=fullblock bs=%[1]d count=1 2>/dev/null || \command dd bs=1 count=%[1]d 2>/dev/null)`, len(code))
+	if asBlock {
+		read = readBlock(len(code), "") + read
+	}
+	return read + d.adapt(`; \builtin eval "$__postern"`) + "\n" + code
+}
+
+// readBlock goes before another way to set __postern, which serves a bash that is too old for this one.
+func readBlock(size int, redirection string) string {
+	return fmt.Sprintf(`IFS= \builtin read -r -N %d __postern %s2>/dev/null || `, size, redirection)
 }
 
 // entry is the -c text of a login shell, which takes its driver from the real stdin. It is short, since `ps` shows
-// it. With a size, bash reads more than a byte at a time, unless it is too old for that.
+// it. Given the driver's size, bash reads it as a block.
 func (d dialect) entry(size int) string {
 	read := `IFS= \builtin read -r __postern <&8`
 	if d == bash && size > 0 {
-		read = `IFS= \builtin read -r -N ` + strconv.Itoa(size) + ` __postern <&8 2>/dev/null || ` + read
+		read = readBlock(size, "<&8 ") + read
 	}
 	return d.adapt(`\builtin set --; ` + read + ` && \builtin eval "$__postern"; "$@"`)
 }
