@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime"
 	"sync"
 	"syscall"
 
@@ -72,10 +71,7 @@ func (g *globals) serveHTTP(ctx context.Context, e *engine.Engine, options gatew
 	if err := g.markGatewayStore(); err != nil {
 		return err
 	}
-	// The MCP SDK makes half a megabyte of garbage for each request, so a heap as small as ours would be collected every
-	// few calls. These pages are never touched.
-	ballast := make([]byte, 32<<20)
-	defer runtime.KeepAlive(ballast)
+	defer collectLess(20 << 20)() // the MCP SDK makes half a megabyte of garbage for each request
 	return listener.Serve(ctx, e)
 }
 

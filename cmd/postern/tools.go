@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -95,13 +94,9 @@ func runTool(g *globals, tool tools.Tool, cmd *cobra.Command, words []string) er
 		return err
 	}
 	defer e.Close()
-	// Loading makes about 20 MB of garbage, for which so small a heap would be collected four times. These pages are
-	// never touched.
-	ballast := make([]byte, 16<<20)
 	if err := e.Prepare(); err != nil {
 		return err
 	}
-	runtime.KeepAlive(ballast)
 
 	watched := term.IsTerminal(int(os.Stderr.Fd()))
 	call := engine.Call{Caller: engine.LocalCaller("cli"), Unbounded: true}

@@ -255,8 +255,15 @@ func (h *hearing) objectionsOf(p party, u use, shared map[sharedQuestion]objecti
 	question := sharedQuestion{p.reading, p.host.policy}
 	own, ok := shared[question]
 	if !ok {
-		var err error
-		if own, err = h.objections(h.gate.rules.host, h.hostInput(p, u)); err != nil {
+		ask := h.ask
+		if p.reading.effect == EffectRead && !p.reading.exposes && !p.host.policy.hasEntries {
+			ask = h.recall // the input holds nothing of the command
+		}
+		answer, err := ask(h.gate.rules.host, h.hostInput(p, u))
+		if err == nil {
+			own, err = readObjections(answer, "")
+		}
+		if err != nil {
 			return objections{}, err
 		}
 		shared[question] = own

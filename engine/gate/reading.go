@@ -97,7 +97,11 @@ func (r *reading) sameFacts(other *reading) bool {
 func (h *hearing) grade(r *reading) error {
 	r.actions = r.actionsField()
 	r.effectsInput = object(has("shell", object(r.actions)), flag("health_check", h.asMade().connects()))
-	summary, err := h.ask(h.gate.rules.effects, r.effectsInput)
+	ask := h.ask
+	if len(r.Actions) == 0 {
+		ask = h.recall
+	}
+	summary, err := ask(h.gate.rules.effects, r.effectsInput)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func driverOf(want model, d dialect, m markers) string {
 	if want.kind == shared {
 		opening, serving = d.driver("login", "traps"), d.driver("shared")
 	}
-	serving = assign("__postern_mark", m.public(), "__postern_take", d.driver("take"), "__postern_start", d.start()) + serving
+	serving = assign("__postern_mark", m.public(), "__postern_take", d.driver("take")+" && "+d.start()) + serving
 	if want.confined {
 		return confinedDriver(serving)
 	}

@@ -48,7 +48,6 @@ func (o *order) request(k kind, m markers) string {
 	} else {
 		c.enter(directory(o.Cwd), o.environment())
 		c.run(o.Script, o.words)
-		c.ours(`\builtin eval "$__postern_start"`)
 	}
 	if k == terminal {
 		return o.dialect.line(c.String())
@@ -195,7 +194,7 @@ func (c *code) enter(cwd string, env []string) {
 // run names what start will run: the script, its words if bash may become that program, or without a script
 // postern's own program.
 func (c *code) run(script string, words []string) {
-	c.ours("__postern=%s", shell.Quote(script))
+	c.ours("__postern_script=%s", shell.Quote(script))
 	if script == "" || c.dialect == bash && words != nil && !strings.Contains(script, "\n") {
 		c.ours(`\builtin set -- %s`, shell.Join(words))
 	}
@@ -203,14 +202,14 @@ func (c *code) run(script string, words []string) {
 
 const sayStart = `\builtin printf "$__postern_mark" "start $$ ${PATH-}"`
 
-// start declares the command started, and leaves it as the shell's next one with nothing else of ours.
+// start declares the command that run named started, and leaves it as the shell's next one with nothing else of ours.
 func (d dialect) start() string {
-	choose := `case $__postern in ?*) \builtin set -- eval "\\builtin set --; $__postern_options$__postern";; esac`
+	choose := `case $__postern_script in ?*) \builtin set -- eval "\\builtin set --; $__postern_options$__postern_script";; esac`
 	if d == bash {
 		choose = d.driver("script")
 	}
-	return d.adapt(sayStart + "; " + choose + `; \builtin unset __postern __postern_cwd __postern_options __postern_wall ` +
-		`__postern_mark __postern_take __postern_start __postern_serve`)
+	return d.adapt(`case ${__postern_script+named} in named) ` + sayStart + "; " + choose + `; \builtin unset __postern __postern_cwd ` +
+		`__postern_options __postern_wall __postern_mark __postern_take __postern_script __postern_serve;; esac`)
 }
 
 // directory is cwd as a word for cd. A leading ~ or ~user is left for the host

@@ -21,6 +21,15 @@ p_record() {
 	[ "$p_key" = job ] || rm -f "$p_job.job"
 } 2>/dev/null
 
+# A subshell meets a page fault at each new step. This takes them before the
+# caller is waiting, and changes nothing, as there is no record yet.
+p_rehearse() {
+	p_record
+	eval "p_line=''"
+	printf '%b' "$p_marker" >>/dev/null
+	read -r p_line </dev/null
+}
+
 p_create() {
 	[ -d "$p_dir" ] || mkdir -p "$p_dir"
 	p_ours || return
@@ -74,7 +83,9 @@ p_abandon() {
 p_feed() {
 	trap '' PIPE
 	umask 077
-	IFS= read -r p_line && printf '%s\n' "$p_line" && IFS= read -r p_line || return
+	IFS= read -r p_line && printf '%s\n' "$p_line" || return
+	p_rehearse
+	IFS= read -r p_line || return
 	eval "$p_line"
 	if [ -n "$p_keeps" ] && p_places p_create; then
 		p_say kept >&4

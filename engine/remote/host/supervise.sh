@@ -65,6 +65,7 @@ p_linger() {
 p_report() {
 	trap '' PIPE;
 	p_killed= p_group=;
+	[ -z "$p_keeps" ] || p_rehearse;
 	while read -r p_line; do
 		case $p_line in
 		=*) p_status=${p_line#=} p_signal=- ;;
