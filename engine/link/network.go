@@ -34,7 +34,7 @@ func (d socketDialer) DialContext(ctx context.Context, network, address string) 
 	if err != nil {
 		return nil, err
 	}
-	return withQuickAck(socket), nil
+	return join(withQuickAck(socket)), nil
 }
 
 // Dial completes proxy.Dialer. The proxy package prefers DialContext.

@@ -118,8 +118,12 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 // ReadAt reads back what was written, for checking it before Commit.
 func (f *File) ReadAt(p []byte, offset int64) (int, error) { return f.file.ReadAt(p, offset) }
 
-// Flush writes out what has come so far, to spare Commit the wait. Commit reports any failure.
-func (f *File) Flush() { _ = f.flush() }
+// Flush writes out what has come so far, to spare Commit the wait and to use the same memory for what follows.
+// Commit reports any failure.
+func (f *File) Flush() {
+	_ = f.flush()
+	uncache(f.file)
+}
 
 func (f *File) flush() error {
 	f.flushing.Lock()

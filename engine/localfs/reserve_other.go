@@ -5,3 +5,5 @@ package localfs
 import "os"
 
 func reserve(*os.File, int64) {}
+
+func uncache(*os.File) {}

@@ -16,7 +16,7 @@ import (
 )
 
 // flushEvery has the disk write a large file while the rest of it arrives.
-const flushEvery = 50 * time.Millisecond
+const flushEvery = 25 * time.Millisecond
 
 // fileFault is why one file could not be copied. The others go on.
 type fileFault string
