@@ -54,6 +54,12 @@ p_open() {
 	echo "ready $p_sum"
 }
 
+# A pipe of the usual size has sshd and dd take turns. 1031 is Linux's F_SETPIPE_SZ.
+p_widen() {
+	[ -n "$p_wide" ] || ! [ -e /proc/sys/fs/pipe-max-size ] || perl -tXe 'fcntl STDIN, 1031, 1 << 20' 2>/dev/null
+	p_wide=1
+}
+
 p_receive() {
 	while IFS= read -r p_line; do
 		p_enter
@@ -64,6 +70,7 @@ p_receive() {
 			;;
 		'piece '*)
 			set -- $p_line
+			p_widen
 			dd of="$2" bs="$p_block" seek="$3" count="$4" iflag=fullblock conv=notrunc status=none ||
 				p_refuse "the data could not be stored"
 			;;
@@ -183,7 +190,7 @@ p_publish() {
 
 # The stage hides what is in it, and busybox's tar would apply a umask.
 umask 0
-p_entered=
+p_entered= p_wide=
 if [ "$p_role" = help ]; then
 	p_receive
 	exit 0
