@@ -38,14 +38,14 @@ const (
 func main() { os.Exit(run()) }
 
 // collectLess lets so many more bytes of garbage gather between collections, until release is called. A heap as small
-// as ours would otherwise be collected every few calls, and four times while loading. The pages are never touched.
+// as ours would otherwise be collected every few calls. The pages are never touched.
 func collectLess(bytes int) (release func()) {
 	ballast := make([]byte, bytes)
 	return func() { runtime.KeepAlive(ballast) }
 }
 
 func run() int {
-	defer collectLess(12 << 20)()
+	defer collectLess(5 << 20)()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the hosts

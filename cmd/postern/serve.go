@@ -71,7 +71,7 @@ func (g *globals) serveHTTP(ctx context.Context, e *engine.Engine, options gatew
 	if err := g.markGatewayStore(); err != nil {
 		return err
 	}
-	defer collectLess(20 << 20)() // the MCP SDK makes half a megabyte of garbage for each request
+	defer collectLess(27 << 20)() // the MCP SDK makes half a megabyte of garbage for each request
 	return listener.Serve(ctx, e)
 }
 

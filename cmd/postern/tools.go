@@ -94,9 +94,11 @@ func runTool(g *globals, tool tools.Tool, cmd *cobra.Command, words []string) er
 		return err
 	}
 	defer e.Close()
+	loaded := collectLess(11 << 20) // loading makes about 20 MB of garbage
 	if err := e.Prepare(); err != nil {
 		return err
 	}
+	loaded()
 
 	watched := term.IsTerminal(int(os.Stderr.Fd()))
 	call := engine.Call{Caller: engine.LocalCaller("cli"), Unbounded: true}

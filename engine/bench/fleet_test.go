@@ -29,9 +29,10 @@ func first(n int) args { return args{"server": fmt.Sprintf("web-{1..%d}", n), "c
 func BenchmarkFiftyHosts(b *testing.B) {
 	program := testagent.Build(b)
 	hosts, registry := fleet(b, 50)
-	var cold, warm []func(string)
+	var cold, warm, bare []func(string)
 	for _, host := range hosts {
 		cold, warm = append(cold, openSSH(b, host)), append(warm, controlMaster(b, host))
+		bare = append(bare, func(command string) { bareClient(b, host)(command) })
 	}
 
 	agent := spawn(b, program, registry)
@@ -45,7 +46,7 @@ func BenchmarkFiftyHosts(b *testing.B) {
 	atMost(b, "50 identical answers, beyond one", float64(extra), "bytes", 1000)
 	must(b, agent.Close())
 
-	var own, theirs []time.Duration
+	var own, theirs, least []time.Duration
 	for range 5 {
 		time.Sleep(time.Second) // the last round's sessions are still ending
 		own = append(own, timed(func() {
@@ -55,8 +56,11 @@ func BenchmarkFiftyHosts(b *testing.B) {
 		must(b, agent.Close())
 		time.Sleep(time.Second)
 		theirs = append(theirs, timed(everywhere(cold, "uname -r")))
+		time.Sleep(time.Second)
+		least = append(least, timed(everywhere(bare, "bash -lc 'uname -r'")))
 	}
 	show("50 cold hosts, from the start of postern", ms(median(own)), "ms")
+	show("  bare Go client, already started, with an unconfined login shell", ms(median(least)), "ms")
 	show("  parallel cold ssh", ms(median(theirs)), "ms")
 	atLeast(b, "  speed beside it", ratio(median(theirs), median(own)), "x", 3)
 }

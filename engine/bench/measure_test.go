@@ -57,7 +57,7 @@ func ms(d time.Duration) float64 { return float64(d) / float64(time.Millisecond)
 func ratio(a, b time.Duration) float64 { return float64(a) / float64(b) }
 
 func show(what string, value float64, unit string) {
-	fmt.Printf("  %-62s %9.2f %s\n", what, value, unit)
+	fmt.Printf("  %-66s %9.2f %s\n", what, value, unit)
 }
 
 func atMost(b *testing.B, what string, value float64, unit string, target float64) {
