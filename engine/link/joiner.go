@@ -42,6 +42,8 @@ func (j *joiner) Write(data []byte) (int, error) {
 		j.held = append(j.held, data...)
 		j.timer.Reset(restWithin)
 		return len(data), nil
+	case held == 0 && len(data) == 0:
+		return 0, nil // the rest came just in time
 	case held == 0:
 		return j.Conn.Write(data)
 	}
