@@ -167,6 +167,8 @@ func onlyRequestFailed(answer result.Answer, query remote.JobQuery) result.Answe
 func (v *Visit) describeJob(job remote.JobInfo) result.Answer {
 	answer := v.Answer(result.Running)
 	switch {
+	case job.State == remote.Exited && job.InputCut:
+		answer = v.Answer(result.TimedOut) // its exit status is the host's doing
 	case job.State == remote.Exited:
 		answer = v.Describe(context.Background(), remote.Outcome{State: job.State, ExitCode: job.ExitCode, Signal: job.Signal})
 	case job.TimedOut:

@@ -112,9 +112,7 @@ func (e *errand) changeWithInput() {
 	input := numbered(e.nonce, 1+e.random.IntN(40_000))
 	script := fmt.Sprintf(`%[1]s [ "$(wc -c)" = %[2]d ] || %[1]s echo %[3]s`, e.enter(), len(input), e.nonce)
 	answer := e.call("exec", args{"command": script, "stdin": input})[e.server]
-	if stopped := answer.Status == result.Failed && hasRule(answer, "input-cut"); !stopped || !e.stormy || answer.Stdout != "" {
-		e.expect(answer, printed{stdout: e.nonce + "\n"})
-	}
+	e.expect(answer, printed{stdout: e.nonce + "\n"})
 	e.note(change{server: e.server, answer: answer, entered: true})
 }
 
