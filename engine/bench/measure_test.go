@@ -5,9 +5,7 @@ package bench
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -91,11 +89,20 @@ func succeeds(b *testing.B, agent *testagent.Agent, tool string, arguments args)
 
 // peakMB is the most memory that a process has held.
 func peakMB(b *testing.B, pid int) float64 {
+	peak, err := readPeakMB(pid)
+	must(b, err)
+	return peak
+}
+
+func readPeakMB(pid int) (float64, error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	must(b, err)
-	kilobytes, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	must(b, err)
-	return kilobytes * 1024 / 1e6
+	if err != nil {
+		return 0, err
+	}
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kilobytes float64
+	_, err = fmt.Sscan(rest, &kilobytes)
+	return kilobytes * 1024 / 1e6, err
 }
 
 func must(b *testing.B, err error) {

@@ -115,19 +115,36 @@ func aMillionRecords(b *testing.B, url string) {
 		cmd, printed := postern(c.words), &output.Tail{Limit: 32 << 10}
 		cmd.Stdout, cmd.Stderr = printed, printed
 		var err error
-		took := timed(func() { err = cmd.Run() })
+		var memory float64
+		took := timed(func() { memory, err = runForPeakMB(cmd) })
 		if err != nil || !strings.Contains(printed.String(), c.want) {
 			b.Fatalf("%s: %v\n%.1000s", c.words, err, printed)
 		}
 		cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-		// This errs upwards, since a child starts with the peak of its parent.
-		memory := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 		show("postern "+c.words, ms(took), fmt.Sprintf("ms, %.0f of CPU, %.0f MB", ms(cpu), memory))
 		peak = max(peak, memory)
 	}
 	atMost(b, "the most memory that any of them held", peak, "MB", 150)
 	timeFollow(b, store, postern("audit follow --last 1"))
 	timePruning(b, store)
+}
+
+// runForPeakMB watches the process, since the peak that wait reports starts from that of its parent.
+func runForPeakMB(cmd *exec.Cmd) (peak float64, err error) {
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	for tick := time.Tick(2 * time.Millisecond); ; {
+		select {
+		case err := <-ended:
+			return peak, err
+		case <-tick:
+			now, _ := readPeakMB(cmd.Process.Pid) // it may just have ended
+			peak = max(peak, now)
+		}
+	}
 }
 
 func timeFollow(b *testing.B, store *audit.Store, cmd *exec.Cmd) {
