@@ -186,11 +186,16 @@ func (r *Runner) try(ctx context.Context, permit *gate.Permit, o *order, job *Jo
 	if isClosed(a.started) {
 		o.reportConfinement(&outcome, hindrance, a.lastWords(stderrStream))
 	}
+	overtaken := stock.changes.Load() != session.generation
 	if !o.reads {
 		stock.changes.Add(1)
 	}
-	if !r.noSpares.Load() && want.kind != plain {
-		stock.expect(want, permit.Server().Confines())
+	switch expect := func() { stock.expect(want, permit.Server().Confines()) }; {
+	case r.noSpares.Load() || want.kind == plain:
+	case overtaken:
+		stock.onceCalm(expect)
+	default:
+		expect()
 	}
 	return outcome, false
 }

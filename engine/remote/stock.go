@@ -18,6 +18,8 @@ const (
 	maxIdleShared = 3
 	// maxBare does likewise on a connection that uses every model of shell.
 	maxBare = 3
+	// calmAfter is the time without a change in which a machine counts as calm.
+	calmAfter = 200 * time.Millisecond
 )
 
 // stock keeps the sessions that wait on one connection: a started shell of each
@@ -106,6 +108,17 @@ func (k *stock) expect(used model, confines bool) {
 	}
 	k.relaunches = 0
 	k.refill()
+}
+
+// onceCalm calls f unless a further change comes soon. While others keep changing the machine, each shell started for a
+// later call would be stale by then, and only add to the load. tend makes up for a call that is left out.
+func (k *stock) onceCalm(f func()) {
+	seen := k.changes.Load()
+	time.AfterFunc(calmAfter, func() {
+		if k.changes.Load() == seen {
+			f()
+		}
+	})
 }
 
 // given is the nearest model that a host with this hindrance can serve.
