@@ -22,9 +22,9 @@ p_record() {
 } 2>/dev/null
 
 # A subshell meets a page fault at each new step. This takes them before the
-# caller is waiting, and changes nothing, as there is no record yet.
+# caller is waiting. It must write nothing, as the record may be half made.
 p_rehearse() {
-	p_record
+	p_places p_holds
 	eval "p_line=''"
 	printf '%b' "$p_marker" >>/dev/null
 	read -r p_line </dev/null
