@@ -77,7 +77,7 @@ func (r *run) descriptors() (left string) {
 // examineFiles looks for temporary files. A job whose result never arrived is kept for a week, and what a killed
 // process leaves goes with the next call of its kind, so the week is made to pass and those calls are made.
 func (r *run) examineFiles(random *rand.Rand) {
-	r.host.Root(r.t, `find /home/*/.postern/jobs -type f -exec touch -d '8 days ago' {} +`)
+	r.host.Root(r.t, `find /home/*/.postern/jobs -ignore_readdir_race -type f -exec touch -c -d '8 days ago' {} +`)
 	for i, server := range accounts {
 		for j, perform := range []func(*errand){(*errand).write, (*errand).upload, (*errand).download} {
 			e := r.newErrand(random, fmt.Sprintf("c%06d", 10*i+j), kind{name: "last"})
@@ -86,7 +86,7 @@ func (r *run) examineFiles(random *rand.Rand) {
 		}
 	}
 	r.eventually("files are left on the host", func() string {
-		return r.host.Root(r.t, `find /home /tmp /var/tmp /dev/shm -mindepth 1 -cnewer /run/before -regextype posix-extended `+
+		return r.host.Root(r.t, `find /home /tmp /var/tmp /dev/shm -ignore_readdir_race -mindepth 1 -cnewer /run/before -regextype posix-extended `+
 			`! -regex '/home/[a-z]+(/ledger|/made(/[nc][0-9]+)?|/\.postern(/jobs|/history(/v1(/[0-9a-f]{64}\.[0-9]+\..*)?)?)?)?' -ls`)
 	})
 
