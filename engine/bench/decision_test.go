@@ -36,10 +36,10 @@ func BenchmarkDecision(b *testing.B) {
 		}
 	}
 	for _, tool := range []string{"inspect", "exec"} {
-		n := 0 // no two commands are the same
+		n := 0 // no two commands name the same path, so Rego's answer about their effects cannot be recalled
 		t := medians(1, 5000, 0, func() {
 			n++
-			judge(tool, fmt.Sprintf("journalctl -u app -n %d | grep -i error | tail -n 5", n))
+			judge(tool, fmt.Sprintf("grep -i error /var/log/app/%d.log | sort | tail -n 5", n))
 		})
 		atMost(b, "parse and decision, three-stage pipeline, "+tool, 1000*ms(t[0]), "µs", 150)
 	}
