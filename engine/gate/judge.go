@@ -257,7 +257,7 @@ func (h *hearing) objectionsOf(p party, u use, shared map[sharedQuestion]objecti
 	if !ok {
 		ask := h.ask
 		if p.reading.effect == EffectRead && !p.reading.exposes && !p.host.policy.hasEntries {
-			ask = h.recall // the input holds nothing of the command
+			ask = h.recall // the input holds none of the script's text
 		}
 		answer, err := ask(h.gate.rules.host, h.hostInput(p, u))
 		if err == nil {

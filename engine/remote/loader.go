@@ -24,13 +24,13 @@ func loader(want model, d dialect, m markers) string {
 
 // driverOf holds all that requests have in common, since a shell reads those a byte at a time while the caller waits.
 func driverOf(want model, d dialect, m markers) string {
-	opening, serving := d.driver("login"), d.driver("single")
+	opening, body := []string{"login"}, "single"
 	if want.kind == shared {
-		opening, serving = d.driver("login", "traps"), d.driver("shared")
+		opening, body = append(opening, "traps"), "shared"
 	}
-	serving = assign("__postern_mark", m.public(), "__postern_take", d.driver("take")+" && "+d.start()) + serving
+	serving := assign("__postern_mark", m.public(), "__postern_take", d.driver("take")+" && "+d.start()) + d.driver(body)
 	if want.confined {
 		return confinedDriver(serving)
 	}
-	return opening + " " + serving
+	return d.driver(opening...) + " " + serving
 }

@@ -190,11 +190,13 @@ func (r *Runner) try(ctx context.Context, permit *gate.Permit, o *order, job *Jo
 	if !o.reads {
 		stock.changes.Add(1)
 	}
-	switch expect := func() { stock.expect(want, permit.Server().Confines()) }; {
-	case r.noSpares.Load() || want.kind == plain:
-	case overtaken:
+	if r.noSpares.Load() || want.kind == plain {
+		return outcome, false
+	}
+	expect := func() { stock.expect(want, permit.Server().Confines()) }
+	if overtaken {
 		stock.onceCalm(expect)
-	default:
+	} else {
 		expect()
 	}
 	return outcome, false
