@@ -57,7 +57,7 @@ func Start(dir string, authorized ssh.PublicKey) (*Host, error) {
 		open:       map[net.Conn]bool{},
 		authorized: authorized,
 	}
-	config.PublicKeyCallback = h.authenticate
+	config.PublicKeyCallback, config.VerifiedPublicKeyCallback = h.authenticate, h.noteCaller
 	h.serving.Go(h.accept)
 	return h, nil
 }
@@ -123,7 +123,6 @@ func (h *Host) serve(conn net.Conn) {
 	if err != nil {
 		return
 	}
-	h.noteCaller(login.Permissions)
 	go ssh.DiscardRequests(requests)
 	for offered := range channels {
 		if offered.ChannelType() != "session" {

@@ -8,9 +8,6 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// keyID is where a login's permissions carry its certificate's key id.
-const keyID = "key-id"
-
 // TrustOnly lets in the holders of a CA's certificates from now on, in place of the authorized key.
 func (h *Host) TrustOnly(authority ssh.PublicKey) {
 	h.mu.Lock()
@@ -33,7 +30,7 @@ func (h *Host) authenticate(conn ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Perm
 	case isCert:
 		checker := ssh.CertChecker{IsUserAuthority: func(signer ssh.PublicKey) bool { return is(signer, h.authority) }}
 		_, err := checker.Authenticate(conn, cert)
-		return &ssh.Permissions{Extensions: map[string]string{keyID: cert.KeyId}}, err
+		return nil, err
 	case is(key, h.authorized):
 		return nil, nil
 	}
@@ -44,10 +41,12 @@ func is(key, trusted ssh.PublicKey) bool {
 	return trusted != nil && bytes.Equal(key.Marshal(), trusted.Marshal())
 }
 
-func (h *Host) noteCaller(login *ssh.Permissions) {
-	if login != nil {
+// noteCaller runs before the client is told that it is in, so a client that has logged in is always among the Callers.
+func (h *Host) noteCaller(_ ssh.ConnMetadata, key ssh.PublicKey, login *ssh.Permissions, _ string) (*ssh.Permissions, error) {
+	if cert, isCert := key.(*ssh.Certificate); isCert {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		h.callers = append(h.callers, login.Extensions[keyID])
+		h.callers = append(h.callers, cert.KeyId)
 	}
+	return login, nil
 }
