@@ -1,7 +1,36 @@
 package remote
 
+import (
+	"strings"
+	"sync"
+)
+
+// loaders holds a *pattern by its design.
+var loaders sync.Map
+
+type design struct {
+	model
+	dialect
+}
+
+// pattern is the loader of the first shell of some design. Later ones differ only in their markers.
+type pattern struct {
+	markers
+	text string
+}
+
 // loader is the input that starts a shell: a line for the supervising sh, and then the login shell's driver.
 func loader(want model, d dialect, m markers) string {
+	known, ok := loaders.Load(design{want, d})
+	if !ok {
+		known = &pattern{m, writeLoader(want, d, m)}
+		loaders.Store(design{want, d}, known)
+	}
+	first := known.(*pattern)
+	return strings.ReplaceAll(strings.ReplaceAll(first.text, first.name, m.name), first.secret, m.secret)
+}
+
+func writeLoader(want model, d dialect, m markers) string {
 	driver, code := d.line(driverOf(want, d, m)), oneLine("supervise")
 	size := len(driver)
 	watch := ""
