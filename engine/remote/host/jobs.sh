@@ -15,7 +15,7 @@ p_this_boot() {
 # p_state sets p_now to ended, running or lost.
 p_state() {
 	# The record lags a moment behind a job's start and its end.
-	for p_pause in 0.01 0.05 0.2 ''; do
+	for p_pause in 0.01 0.05 0.2 1 ''; do
 		p_load
 		p_now=running
 		[ -z "$p_ended" ] && p_alive && return
@@ -103,12 +103,15 @@ p_halt() {
 
 # p_settle waits until a stream's end marker, and so all before it, is on disk.
 p_settle() {
-	[ $p_now = ended ] && [ -n "$p_inner" ] || return 0
-	for p_pause in 0.01 0.02 0.05 0.1; do
+	[ $p_now = ended ] || return 0
+	for p_pause in 0.01 0.02 0.05 0.1 0.3 0.5 1; do
 		for p_piece in "$p_job.$1".*; do
 			grep -q "$p_ended end" "$p_piece" && return
 		done
+		# None will come if the disk is full, or if the command never started.
+		[ -z "$p_full" ] && { [ -n "$p_inner" ] || [ $p_pause != 0.3 ]; } || return 0
 		sleep $p_pause
+		p_load
 	done
 } 2>/dev/null
 

@@ -20,13 +20,14 @@ p_ours() {
 
 # p_load reads the record of p_job, which is a path without its suffix.
 p_load() {
-	p_id= p_leader= p_born= p_inner= p_ended= p_stopping=
+	p_id= p_leader= p_born= p_inner= p_ended= p_stopping= p_full=
 	while read -r p_key p_a p_b p_c p_d; do
 		case $p_key in
 		job) p_id=$p_a p_sudo=${p_c#-} p_container=${p_d#-} ;;
 		leader) p_leader=$p_a p_born=$p_b ;;
 		inner) p_inner=$p_a ;;
 		ended) p_ended=$p_c ;;
+		full) p_full=1 ;;
 		timeout) p_stopping=1 ;;
 		stopped | survived) p_stopping= ;;
 		esac
