@@ -177,12 +177,13 @@ func (e *Engine) patrol() {
 // inspectSeats reports whether the patrol must go on.
 func (e *Engine) inspectSeats() bool {
 	settings := &e.config.last().registry.Gateway
-	locks, _ := e.storedLocks() // without the store no call starts, and those in progress were rightly allowed
 	now, t := time.Now(), &e.seats
+	locks, _ := e.storedLocks() // without the store no call starts, and those in progress were rightly allowed
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for s := range t.open {
-		if err := lockOn(s.user, locks); err != nil {
+		// A seat that is newer than the list may have followed an unlock.
+		if err := lockOn(s.user, locks); err != nil && s.opened.Before(now) {
 			s.stop(err)
 		}
 		if s.ctx.Err() != nil || t.current[s.user.Subject] != s || s.isOver(settings, now) {
