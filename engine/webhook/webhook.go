@@ -57,8 +57,11 @@ func Start(settings Settings, log *slog.Logger) *Announcer {
 	a := &Announcer{
 		settings: settings, log: log, abort: abort,
 		queue: make(chan announcement, mostQueued), closing: make(chan struct{}), done: make(chan struct{}),
-		// A redirect would take the message to somewhere that the operator did not name.
-		client: &http.Client{Timeout: tryLimit, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		client: &http.Client{
+			Timeout: tryLimit, Transport: http.DefaultTransport.(*http.Transport).Clone(), // Close ends its connections
+			// A redirect would take the message to somewhere that the operator did not name.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
 	}
 	go a.run(ctx)
 	return a
