@@ -72,7 +72,7 @@ func (s *proxyStream) lastWords() (status, stderr string) {
 		if status = "exit status 0"; s.status != nil {
 			status = s.status.Error()
 		}
-	case <-time.After(200 * time.Millisecond):
+	case <-time.After(proxyGrace):
 	}
 	return status, s.stderr.String()
 }
