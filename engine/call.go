@@ -134,7 +134,7 @@ func (e *Engine) Denials(ctx context.Context, call Call, request Request, server
 func (e *Engine) Run(ctx context.Context, call Call, request Request) (*result.Report, error) {
 	e.background.Add(1) // a call that waits for an answer can outlive its request
 	defer e.background.Done()
-	reserveStack(0)
+	reserveStack[callStack](0)
 	if e.user != nil {
 		return e.runInSession(ctx, call, request)
 	}
@@ -163,6 +163,11 @@ func (e *Engine) run(ctx context.Context, seat *seat, config *config, notices []
 	}
 
 	answers := fan.run(ctx)
+	if fan.synced != nil {
+		if err := fan.synced(); err != nil {
+			return nil, err
+		}
+	}
 	fan.leaveRequest(ctx, answers)
 	fan.shareHostJobs(answers)
 	fan.recordOutcomes(answers)

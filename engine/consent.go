@@ -200,7 +200,7 @@ func (f *fanOut) replyTo(ctx context.Context, step approval.Step, route gate.Rou
 			return "", err
 		}
 	}
-	if err := f.record(audit.Record{Time: time.Now(), Approval: event}, false); err != nil {
+	if err := f.record(audit.Record{Time: time.Now(), Approval: event}); err != nil {
 		return "", unrecorded(err)
 	}
 	if reply == approval.Accepted {

@@ -31,6 +31,7 @@ type fanOut struct {
 	judged    gate.Call
 	ruling    *gate.Ruling // nil while the call itself is being judged
 	consent   consent
+	synced    func() error // if set, waits until the ruling's record is on disk; no command may start before that
 
 	progress *progress
 	late     chan struct{} // closed at the deadline, unless the caller is unbounded

@@ -206,7 +206,7 @@ func (e *Engine) recordUnjudged(call Call, refusal error) error {
 	if refusal != nil {
 		d.Error = result.Shorten(refusal.Error())
 	}
-	err := f.record(audit.Record{Time: time.Now(), Decision: d}, false)
+	err := f.record(audit.Record{Time: time.Now(), Decision: d})
 	if err != nil {
 		e.options.Log.Error("a call was not recorded", "tool", call.Tool, "error", err)
 	}

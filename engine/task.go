@@ -50,7 +50,7 @@ type task struct {
 func (f *fanOut) visit(ctx context.Context, permit *gate.Permit) result.Answer {
 	label := f.label()
 	job := remote.NewJob(f.jobID, label)
-	job.Timeout = f.request.Timeout
+	job.Timeout, job.Cleared = f.request.Timeout, f.synced
 	t := f.start(ctx, permit, label, job)
 	defer context.AfterFunc(ctx, func() { t.cancel(whyEnded(ctx)) })()
 
@@ -114,6 +114,7 @@ func (f *fanOut) start(ctx context.Context, permit *gate.Permit, label string, j
 	v := &Visit{Stdout: screen.stdout, Stderr: screen.stderr, fan: f, permit: permit, begun: new(atomic.Bool)}
 	release := f.seat.hold(t.server, f.request.Perform == nil && permit.Effect() == gate.EffectRead, t.cancel)
 	go func() {
+		reserveStack[taskStack](0)
 		defer close(t.done)
 		defer release()
 		defer t.cancel(nil)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"sync"
 	"time"
 
 	"postern/engine/audit"
@@ -35,7 +36,7 @@ func (e *Engine) auditStore() (store *audit.Store, err error) {
 }
 
 // record is the one way by which a call's records reach the trail.
-func (f *fanOut) record(record audit.Record, durable bool) error {
+func (f *fanOut) record(record audit.Record) error {
 	store, err := f.engine.auditStore()
 	if err != nil {
 		return err
@@ -47,7 +48,7 @@ func (f *fanOut) record(record audit.Record, durable bool) error {
 	if record.Outcomes != nil {
 		return store.Deliver(f.engine.lifetime, record)
 	}
-	return store.Append(record, durable)
+	return store.Append(record)
 }
 
 func (f *fanOut) summary() string { return opening(f.label(), summaryLetters) }
@@ -113,12 +114,13 @@ func (f *fanOut) decision(call gate.Call, limit int) *audit.Decision {
 func (f *fanOut) recordFault(call gate.Call, fault error) {
 	d := f.decision(call, longestUnjudged)
 	d.Error = result.Shorten(fault.Error())
-	if err := f.record(audit.Record{Time: call.Time, Decision: d}, false); err != nil {
+	if err := f.record(audit.Record{Time: call.Time, Decision: d}); err != nil {
 		f.engine.options.Log.Error("a refused call was not recorded", "call", f.id, "error", err)
 	}
 }
 
-// recordRuling waits for the disk if a change is about to run, or an approval has been used.
+// recordRuling waits for the disk if a change is about to run, or an approval has been used. For a plain command it
+// leaves that wait to f.synced, so that the disk and the hosts get ready at the same time.
 func (f *fanOut) recordRuling(call gate.Call, ruling *gate.Ruling, granted map[string]grant, again bool) error {
 	d := f.decision(call, longestRecorded)
 	d.Again = again
@@ -134,7 +136,25 @@ func (f *fanOut) recordRuling(call gate.Call, ruling *gate.Ruling, granted map[s
 	for _, hint := range ruling.Hints {
 		d.Hints = append(d.Hints, audit.Hint{Rule: hint.Rule, Tool: hint.Tool})
 	}
-	if err := f.record(audit.Record{Time: call.Time, Decision: d}, len(granted) > 0 || permitsChange(ruling) && !d.DryRun); err != nil {
+	if err := f.record(audit.Record{Time: call.Time, Decision: d}); err != nil {
+		return unrecorded(err)
+	}
+	switch changes := permitsChange(ruling) && !d.DryRun; {
+	case len(granted) > 0 || changes && f.request.Perform != nil:
+		return f.engine.syncTrail()
+	case changes:
+		f.synced = sync.OnceValue(f.engine.syncTrail)
+		go f.synced() //nolint:errcheck // whoever waits for it gets the error
+	}
+	return nil
+}
+
+func (e *Engine) syncTrail() error {
+	store, err := e.auditStore()
+	if err == nil {
+		err = store.Sync()
+	}
+	if err != nil {
 		return unrecorded(err)
 	}
 	return nil
@@ -161,7 +181,7 @@ func (f *fanOut) recordOutcomes(answers []result.Answer) {
 			time.Sleep(time.Millisecond)
 		}
 		defer f.engine.outputs.Prune(f.config.registry.Limits.StoredBytes)
-		err := f.record(record, false)
+		err := f.record(record)
 		if close(recorded); err != nil {
 			f.engine.options.Log.Error("the outcome of a call was not recorded", "call", f.id, "error", err)
 		} else if err := f.engine.pruneTrail(f.config.registry.Limits); err != nil {

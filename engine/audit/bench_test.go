@@ -18,7 +18,7 @@ func aRead() Record {
 func BenchmarkAppend(b *testing.B) {
 	store, record := open(b, b.TempDir()), aRead()
 	for b.Loop() {
-		must(b, store.Append(record, false))
+		must(b, store.Append(record))
 	}
 }
 
@@ -39,9 +39,9 @@ func BenchmarkLoneChange(b *testing.B) {
 		start := time.Now()
 		_, err := store.Locks(start)
 		between := time.Now()
-		must(b, errors.Join(err, store.Append(record, true)))
+		must(b, errors.Join(err, appendDurably(store, record)))
 		locks, appends = append(locks, between.Sub(start)), append(appends, time.Since(between))
-		must(b, store.Append(record, false))
+		must(b, store.Append(record))
 	}
 	for unit, samples := range map[string][]time.Duration{"µs/locks": locks, "µs/append": appends} {
 		slices.Sort(samples)
@@ -56,7 +56,7 @@ func BenchmarkHundredCallers(b *testing.B) {
 	b.RunParallel(func(calls *testing.PB) {
 		for calls.Next() {
 			_, err := store.Locks(time.Now())
-			if err := errors.Join(err, store.Append(record, true), store.Append(record, false)); err != nil {
+			if err := errors.Join(err, appendDurably(store, record), store.Append(record)); err != nil {
 				b.Error(err)
 			}
 		}

@@ -89,18 +89,17 @@ func seal(record Record) (*entry, error) {
 	return &entry{row: row{link{time: record.Time.UnixMicro(), kind: record.Kind()}, body}}, nil
 }
 
-// Append stores a record, which then survives the end of this process. With
-// durable it waits for the disk, and so survives the end of the machine too.
-func (s *Store) Append(record Record, durable bool) error {
+// Append stores a record, which then survives the end of this process.
+func (s *Store) Append(record Record) error {
 	e, err := seal(record)
 	if err == nil {
 		err = s.submit(e)
 	}
-	if err == nil && durable {
-		err = s.syncs.do(struct{}{})
-	}
 	return s.explain(err)
 }
+
+// Sync waits for the disk. The records that were stored before then survive the end of the machine too.
+func (s *Store) Sync() error { return s.explain(s.syncs.do(struct{}{})) }
 
 // Deliver is Append for the record of something that has happened already, and so cannot be refused.
 // While the database is away it keeps trying, until ctx ends.

@@ -68,7 +68,7 @@ func TestOnlyASavedHeadShowsAChainWrittenAnew(t *testing.T) {
 	t.Parallel()
 	store, head := filled(t, 3)
 	_, err := store.db.Exec(`DELETE FROM records WHERE seq = 3`)
-	must(t, errors.Join(err, store.Append(Record{}, false), store.Append(Record{}, false)))
+	must(t, errors.Join(err, store.Append(Record{}), store.Append(Record{})))
 	_, err = store.Verify(t.Context(), Head{})
 	must(t, err)
 	isBroken(t, store, head, "rewritten")
@@ -91,7 +91,7 @@ func TestPruningByAgeLeavesACheckpoint(t *testing.T) {
 
 	// A process that slept while its head was pruned must not write into the gap.
 	must(t, store.Prune(now.Add(100*time.Hour), Retention{Age: time.Hour, Bytes: 1 << 30}))
-	must(t, idle.Append(Record{Time: now}, false))
+	must(t, idle.Append(Record{Time: now}))
 	verified, err = store.Verify(t.Context(), Head{})
 	if must(t, err); verified.Records != 2 {
 		t.Errorf("got %+v, want a checkpoint and a record", verified)
@@ -105,7 +105,7 @@ func TestPruningBySizeBoundsTheFile(t *testing.T) {
 	t.Parallel()
 	store, keep := open(t, t.TempDir()), Retention{Age: time.Hour, Bytes: 256 << 10}
 	for range 400 {
-		must(t, store.Append(Record{Time: epoch, Summary: strings.Repeat("語", 1000)}, false))
+		must(t, store.Append(Record{Time: epoch, Summary: strings.Repeat("語", 1000)}))
 		must(t, store.Prune(epoch, keep))
 	}
 	var size int64
@@ -127,7 +127,9 @@ func TestEightProcessesAndOneKilledLoseNoRecord(t *testing.T) {
 		store := open(t, dir)
 		for i := 0; i < each || os.Getenv("AUDIT_WRITER") == "0"; i++ {
 			call := fmt.Sprint(os.Getpid(), "/", i)
-			must(t, store.Append(Record{Call: call}, i%10 == 0))
+			if must(t, store.Append(Record{Call: call})); i%10 == 0 {
+				must(t, store.Sync())
+			}
 			fmt.Println(acknowledged + call)
 		}
 		return

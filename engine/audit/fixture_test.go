@@ -30,7 +30,7 @@ func checkFixture(t *testing.T, store *Store, version string) {
 	must(t, err)
 	head, err := ParseHead(string(saved))
 	must(t, err)
-	must(t, store.Append(Record{Time: time.Now()}, false))
+	must(t, store.Append(Record{Time: time.Now()}))
 	_, err = store.Verify(t.Context(), head)
 	must(t, err)
 	kinds := map[string]Record{}

@@ -72,7 +72,7 @@ func TestRealPostgresThatCrashesRefusesCallsAndRecovers(t *testing.T) {
 		writers.Go(func() {
 			for i := 0; ; i++ {
 				call := fmt.Sprint(writer, "/", i)
-				if replicas[writer%2].Append(Record{Call: call}, false) != nil {
+				if replicas[writer%2].Append(Record{Call: call}) != nil {
 					return
 				}
 				stored[writer] = append(stored[writer], call)
@@ -92,7 +92,7 @@ func TestRealPostgresThatCrashesRefusesCallsAndRecovers(t *testing.T) {
 	writers.Wait()
 	restart()
 	must(t, <-delivered)
-	must(t, replicas[1].Append(Record{Call: "after"}, true))
+	must(t, appendDurably(replicas[1], Record{Call: "after"}))
 	for _, calls := range stored {
 		if wantOnce(t, replicas[0], append(calls, "outcome", "after")...); len(calls) == 0 {
 			t.Error("a writer never had a turn")
@@ -137,10 +137,10 @@ func TestRealPostgresWhoseAnswerIsLostStoresOnce(t *testing.T) {
 		return err
 	}
 
-	must(t, losing("INSERT", func() error { return store.Append(Record{Call: "alone"}, true) }))
+	must(t, losing("INSERT", func() error { return appendDurably(store, Record{Call: "alone"}) }))
 	for _, answer := range []string{"COMMIT", "INSERT 0 1"} {
-		must(t, other.Append(Record{}, false)) // so that the next needs a transaction
-		must(t, losing(answer, func() error { return store.Append(Record{Call: answer}, true) }))
+		must(t, other.Append(Record{})) // so that the next needs a transaction
+		must(t, losing(answer, func() error { return appendDurably(store, Record{Call: answer}) }))
 		must(t, losing(answer, func() error { return store.Lock(Lock{ID: answer}, epoch) }))
 	}
 	request := file(t, store, "b")
@@ -169,7 +169,7 @@ func TestRealPostgresOutlastsAReplicaThatFreezesWithTheLock(t *testing.T) {
 	must(t, frozen.change(func(querier) ([]Record, error) {
 		once.Do(func() {
 			relay.Freeze()
-			others.Go(func() { check(t, other.Append(Record{Call: "other"}, true)) })
+			others.Go(func() { check(t, appendDurably(other, Record{Call: "other"})) })
 		})
 		return []Record{{Call: "frozen"}}, nil
 	}))

@@ -32,7 +32,7 @@ func TestFilters(t *testing.T) {
 		{Lock: &Lock{Selector: "db-*", Servers: []string{"db-1"}}},
 	} {
 		record.Time = epoch.Add(time.Duration(i) * time.Hour)
-		must(t, store.Append(record, false))
+		must(t, store.Append(record))
 	}
 	for filter, want := range map[Filter]string{
 		{Server: "web-1"}: "[1 2]", {Server: "WEB-*"}: "[1 2 3]", {Server: "db-1,web-10"}: "[1 2 3 4]",
@@ -69,8 +69,8 @@ func TestFollowGoesOnWithNewRecords(t *testing.T) {
 		if seen = append(seen, record.Seq); len(seen) == 3 {
 			stop()
 		} else {
-			must(t, store.Append(Record{Summary: "other"}, false))
-			must(t, store.Append(Record{Summary: "call"}, false))
+			must(t, store.Append(Record{Summary: "other"}))
+			must(t, store.Append(Record{Summary: "call"}))
 		}
 	}
 	if fmt.Sprint(seen) != "[3 5 7]" {
@@ -82,7 +82,7 @@ func TestSearchPagesThroughLargeRecordsAndGaps(t *testing.T) {
 	t.Parallel()
 	store, _ := filled(t, 3)
 	for range 3 {
-		must(t, store.Append(Record{Summary: strings.Repeat(" ", pageBytes/2)}, false))
+		must(t, store.Append(Record{Summary: strings.Repeat(" ", pageBytes/2)}))
 	}
 	_, err := store.db.Exec(`UPDATE records SET seq = 9000000000000000000 WHERE seq = 2`)
 	must(t, err)

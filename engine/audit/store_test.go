@@ -83,7 +83,7 @@ func TestRecordsComeBackWholeAndPrivate(t *testing.T) {
 	}
 	store := open(t, dir)
 	for _, record := range want {
-		if err := store.Append(record, false); err != nil {
+		if err := store.Append(record); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -116,6 +116,13 @@ func (w watched) insert(q querier, previous string, rows []row) (bool, error) {
 	return w.dialect.insert(q, previous, rows)
 }
 
+func appendDurably(store *Store, record Record) error {
+	if err := store.Append(record); err != nil {
+		return err
+	}
+	return store.Sync()
+}
+
 func TestOnlyDurableRecordsWaitForTheDiskAndAfterTheirCommit(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
@@ -126,14 +133,12 @@ func TestOnlyDurableRecordsWaitForTheDiskAndAfterTheirCommit(t *testing.T) {
 		synced = append(synced, len(all(t, other)))
 		return fault
 	}, func([]row) {}}
-	for _, durable := range []bool{false, true, true, false} {
-		must(t, store.Append(Record{}, durable))
-	}
+	must(t, errors.Join(store.Append(Record{}), appendDurably(store, Record{}), appendDurably(store, Record{}), store.Append(Record{})))
 	must(t, store.Lock(Lock{ID: "a"}, epoch))
 	if !slices.Equal(synced, []int{2, 3, 5}) {
 		t.Errorf("synced with %v records committed", synced)
 	}
-	if fault = errors.New("bad disk"); !errors.Is(store.Append(Record{}, true), fault) {
+	if fault = errors.New("bad disk"); !errors.Is(appendDurably(store, Record{}), fault) {
 		t.Error("a record that did not reach the disk was acknowledged")
 	}
 }
@@ -147,7 +152,7 @@ func TestTheLogThatIsSyncedIsTheOneThatIsWritten(t *testing.T) {
 	store := open(t, dir)
 	must(t, open(t, dir).Close())
 	must(t, store.Answer(file(t, store, "b"), Approved, "op", epoch)) // which empties the log
-	must(t, store.Append(Record{Summary: "the last one"}, true))
+	must(t, appendDurably(store, Record{Summary: "the last one"}))
 	if log, err := io.ReadAll(store.dialect.(*sqliteFile).log); !strings.Contains(string(log), "the last one") {
 		t.Errorf("the record is not in the file that was synced: %v", err)
 	}
@@ -164,7 +169,7 @@ func TestCallersWhoWaitShareACommit(t *testing.T) {
 			return
 		}
 		for range waiting {
-			callers.Go(func() { check(t, store.Append(Record{}, true)) })
+			callers.Go(func() { check(t, appendDurably(store, Record{})) })
 		}
 		for queued := 0; queued < waiting; time.Sleep(time.Millisecond) {
 			store.appends.mu.Lock()
@@ -174,7 +179,7 @@ func TestCallersWhoWaitShareACommit(t *testing.T) {
 			store.appends.mu.Unlock()
 		}
 	}}
-	must(t, store.Append(Record{}, true))
+	must(t, appendDurably(store, Record{}))
 	callers.Wait()
 	verified, err := store.Verify(t.Context(), Head{})
 	if must(t, err); verified.Records != 1+waiting || !slices.Equal(slices.Compact(sizes), []int{1, waiting}) {
@@ -186,7 +191,7 @@ func TestAnyTextAndAnyNumberCanBeStored(t *testing.T) {
 	t.Parallel()
 	const odd, shown = "a\x00b\xff'\\語", "a\x00b\uFFFD'\\語"
 	store, late := open(t, t.TempDir()), time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
-	must(t, store.Append(Record{Time: late, Caller: odd, Decision: &Decision{Arguments: []byte("\"\xff\"")}}, true))
+	must(t, appendDurably(store, Record{Time: late, Caller: odd, Decision: &Decision{Arguments: []byte("\"\xff\"")}}))
 	must(t, store.Lock(Lock{ID: "a", Reason: odd}, late))
 	id, err := store.File(Request{ID: "r", Binding: "b", Caller: odd, Prompt: odd, Asked: late, Lifetime: time.Minute})
 	must(t, err)

@@ -64,8 +64,8 @@ func fillTrail(b *testing.B, store *audit.Store) {
 		writing.Go(func() (err error) {
 			for n := calls.Add(1); n <= trailCalls && err == nil; n = calls.Add(1) {
 				decision, outcome := aCall(int(n), now)
-				if err = store.Append(decision, false); err == nil {
-					err = store.Append(outcome, false)
+				if err = store.Append(decision); err == nil {
+					err = store.Append(outcome)
 				}
 			}
 			return err
@@ -159,7 +159,7 @@ func timeFollow(b *testing.B, store *audit.Store, cmd *exec.Cmd) {
 		}))
 	}
 	show("postern audit follow, to its first line", after(cmd.Start), "ms")
-	show("  from a new record to its line", after(func() error { return store.Append(audit.Record{Time: time.Now()}, false) }), "ms")
+	show("  from a new record to its line", after(func() error { return store.Append(audit.Record{Time: time.Now()}) }), "ms")
 	must(b, cmd.Process.Signal(syscall.SIGTERM))
 	_, _ = io.Copy(io.Discard, lines)
 	must(b, cmd.Wait())
@@ -173,7 +173,7 @@ func timePruning(b *testing.B, store *audit.Store) {
 	}()
 	var longest time.Duration
 	for ; len(pruned) == 0; time.Sleep(time.Millisecond) {
-		longest = max(longest, timed(func() { must(b, store.Append(audit.Record{Time: time.Now()}, false)) }))
+		longest = max(longest, timed(func() { must(b, store.Append(audit.Record{Time: time.Now()})) }))
 	}
 	must(b, <-pruned)
 	show("pruning half of them", ms(time.Since(start)), "ms")

@@ -30,8 +30,9 @@ type attempt struct {
 	order  *order
 	job    *Job
 
-	streamed bool // the input is too long for the host to take in at once
-	touched  bool // the shell has been signalled
+	notice   string // for a kept shell, ahead of the input
+	streamed bool   // the input is too long for the host to take in at once
+	touched  bool   // the shell has been signalled
 
 	inputFailed chan error
 
@@ -192,11 +193,11 @@ func (a *attempt) conclude(ctx context.Context) Outcome {
 func (a *attempt) interrupted() Outcome {
 	await(a.conn.Done(), linkLag)
 	cause := cmp.Or(a.conn.Err(), errors.New("the session ended on the host before the command did"))
-	if a.known().kept {
-		return lost(fmt.Errorf("%w; the host keeps the command as job %s, so poll that rather than repeat it", cause, a.job.id))
-	}
 	if a.session.kind == kept && !a.known().begun {
 		return lost(fmt.Errorf("%w; if the command started, the host keeps it as job %s, so poll that before repeating it", cause, a.job.id))
+	}
+	if a.known().kept {
+		return lost(fmt.Errorf("%w; the host keeps the command as job %s, so poll that rather than repeat it", cause, a.job.id))
 	}
 	return lost(fmt.Errorf("%w; the command may have run or may still be running, so check before repeating it", cause))
 }
@@ -223,6 +224,7 @@ func (a *attempt) release(k *stock, outcome *Outcome) {
 	case s.kind == kept && (over && !a.job.announced.Load() || outcome.State == Unreachable && f.end != nil):
 		a.runner.active.Go(func() {
 			defer s.close()
+			time.Sleep(afterReply)
 			go func() {
 				<-a.delivered
 				// busybox's head may read one along with a long input.

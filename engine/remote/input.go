@@ -19,7 +19,7 @@ func (a *attempt) input() (input []string) {
 	case shared, terminal:
 		return []string{o.request(s.kind, s.markers)}
 	case kept:
-		input, a.streamed = a.job.envelope(o, o.request(kept, s.markers))
+		a.notice, input, a.streamed = a.job.envelope(o, o.request(kept, s.markers))
 		return input
 	default:
 		return []string{o.request(s.kind, s.markers), o.Stdin}
@@ -29,13 +29,12 @@ func (a *attempt) input() (input []string) {
 func (a *attempt) deliver(input []string) {
 	defer close(a.delivered)
 	s := a.session
-	if s.kind == plain && a.order.PTY {
-		if a.sendErr = s.requestTerminal(); a.sendErr != nil {
-			s.close()
-			return
-		}
+	if a.sendErr = a.announce(); a.sendErr != nil {
+		s.close()
+		return
 	}
-	a.sent, a.sendErr = s.send(input...)
+	sent, err := s.send(input...)
+	a.sent, a.sendErr = a.sent || sent, err
 	switch s.kind {
 	case plain:
 		a.sent = !errors.Is(a.sendErr, errExecRefused) // the request was the command
@@ -45,6 +44,20 @@ func (a *attempt) deliver(input []string) {
 	case terminal:
 		go a.typeInput()
 	}
+}
+
+// announce sends what cannot start the command, and waits until that may start.
+func (a *attempt) announce() (err error) {
+	switch s := a.session; {
+	case s.kind == plain && a.order.PTY:
+		err = s.requestTerminal()
+	case s.kind == kept:
+		a.sent, err = s.send(a.notice) // it leaves a record of the job, so there must be no second try
+	}
+	if err != nil {
+		return err
+	}
+	return a.job.cleared()
 }
 
 // endInput streams the order's input, if it has one, and closes stdin. The input

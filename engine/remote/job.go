@@ -30,6 +30,9 @@ type Job struct {
 	// kept, and a cut link looks like the end of the input. If reading fails, the
 	// command is stopped. A Read may still be under way when RunJob returns.
 	Input io.Reader
+	// Cleared, if set, waits until the command may start, which it never does after an error. Meanwhile the host is
+	// dialled and gets ready. It must give the same answer each time.
+	Cleared func() error
 
 	id, label   string
 	owner       string      // the Runner's
@@ -71,17 +74,24 @@ func checkJobID(id string) error {
 	return nil
 }
 
-// envelope is the input of p_feed in host/keep.sh. A short request and stdin go
-// in its first line, and so arrive whole or not at all.
-func (j *Job) envelope(o *order, request string) (input []string, streamed bool) {
+func (j *Job) cleared() error {
+	if j.Cleared == nil {
+		return nil
+	}
+	return j.Cleared()
+}
+
+// envelope is the input of p_feed in host/keep.sh: a line that starts nothing, and the rest. A short
+// request and stdin go in that line, and so arrive whole or not at all.
+func (j *Job) envelope(o *order, request string) (notice string, input []string, streamed bool) {
 	facts := fmt.Sprintf("job %s %d %s %s\nowner %s\nlabel %s", j.id, time.Now().Unix(),
 		cmp.Or(flag(o.Sudo), "-"), cmp.Or(o.Container, "-"), cmp.Or(j.owner, "-"), summary(cmp.Or(j.label, o.Script)))
 	line := fmt.Sprintf("p_facts='%s' p_timeout=%d p_password='%s'", escape(facts), wholeSeconds(j.Timeout), escape(o.password))
 	size := len(request) + len(o.Stdin)
 	if size < longLine && !strings.Contains(o.Stdin, "\x00") {
-		return []string{line + " p_size= p_input='" + escape(request+o.Stdin) + "'\n"}, false
+		return line + " p_size= p_input='" + escape(request+o.Stdin) + "'\n", []string{"go\n"}, false
 	}
-	return []string{line + " p_size=" + strconv.Itoa(size) + "\n" + request, o.Stdin}, true
+	return line + " p_size=" + strconv.Itoa(size) + "\n", []string{"go\n" + request, o.Stdin}, true
 }
 
 // wholeSeconds rounds up, for sleep.

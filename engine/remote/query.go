@@ -142,7 +142,7 @@ func (r *Runner) QueryJobs(ctx context.Context, permit *gate.Permit, q JobQuery)
 		}
 	}
 	stdout, stderr := &output.Head{Limit: 2*maxKept + maxRecords}, &output.Head{Limit: 1024}
-	outcome := r.carryOut(ctx, permit, o, nil, &sink{writers: [2]io.Writer{stdout, stderr}})
+	outcome := r.carryOut(ctx, permit, o, NewJob(NewJobID(), ""), &sink{writers: [2]io.Writer{stdout, stderr}})
 	if outcome.State != Exited || outcome.Err != nil {
 		return JobReport{Outcome: outcome}
 	}

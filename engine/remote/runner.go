@@ -30,6 +30,8 @@ const (
 	// that rules out sharing, or a host on which confining a shell ends it.
 	maxAttempts = 5
 	closeLimit  = 1200 * time.Millisecond
+	// afterReply holds back the tidying that follows a change, so that its result goes first.
+	afterReply = time.Millisecond
 )
 
 var errClosing = errors.New("postern is shutting down")
@@ -165,6 +167,9 @@ func (r *Runner) try(ctx context.Context, permit *gate.Permit, o *order, job *Jo
 	a := newAttempt(r, permit, conn, session, o, job, output)
 	outcome = a.run(ctx)
 	a.release(stock, &outcome)
+	if err := job.cleared(); err != nil {
+		return unreachable(err), false
+	}
 	f := a.known()
 	switch {
 	case a.unshareable():
@@ -194,9 +199,12 @@ func (r *Runner) try(ctx context.Context, permit *gate.Permit, o *order, job *Jo
 		return outcome, false
 	}
 	expect := func() { stock.expect(want, permit.Server().Confines()) }
-	if overtaken {
+	switch {
+	case overtaken:
 		stock.onceCalm(expect)
-	} else {
+	case !o.reads:
+		time.AfterFunc(afterReply, expect)
+	default:
 		expect()
 	}
 	return outcome, false

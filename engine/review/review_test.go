@@ -46,7 +46,7 @@ func holding(t *testing.T, records ...audit.Record) *audit.Store {
 	must(t, err)
 	t.Cleanup(func() { store.Close() })
 	for _, record := range records {
-		must(t, store.Append(record, false))
+		must(t, store.Append(record))
 	}
 	return store
 }

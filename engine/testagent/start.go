@@ -7,10 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"postern/engine"
 	"postern/engine/server"
+	"postern/engine/shell"
 )
 
 // Start serves a registry inside the test's process, with fresh state.
@@ -60,6 +62,19 @@ func Command(program, registry, stateDir string, args ...string) *exec.Cmd {
 		"POSTERN_REGISTRY=" + registry, "POSTERN_STATE_DIR=" + stateDir,
 	}
 	return cmd
+}
+
+// Wrapper writes a program that adds its arguments to these words.
+func Wrapper(t testing.TB, words ...string) string {
+	t.Helper()
+	// A child that another test forked meanwhile would hold the file open for writing, and then it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	path := filepath.Join(t.TempDir(), "postern")
+	if err := os.WriteFile(path, []byte("#!/bin/sh\nexec "+shell.Join(words)+` "$@"`+"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return path
 }
 
 // Spawn runs `program serve` as a client would.

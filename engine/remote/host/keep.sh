@@ -78,8 +78,8 @@ p_abandon() {
 
 # p_feed alone reads the channel, and answers on 4. The first line is the shell's
 # driver. The second sets p_facts, p_timeout, p_password, and p_input or p_size;
-# texts are escaped for %b. A line "done" says that the result has arrived and
-# need not be kept.
+# texts are escaped for %b. Nothing reaches the shell before a line "go". A line
+# "done" says that the result has arrived and need not be kept.
 p_feed() {
 	trap '' PIPE
 	umask 077
@@ -89,12 +89,18 @@ p_feed() {
 	eval "$p_line"
 	if [ -n "$p_keeps" ] && p_places p_create; then
 		p_say kept >&4
+	else
+		p_job=
+	fi
+	if ! read -r p_line || [ "$p_line" != go ]; then
+		[ -z "$p_job" ] || p_remove
+		return
+	fi
+	if [ -n "$p_job" ]; then
 		[ -z "$p_password" ] || p_password=$(printf %b "$p_password")
 		if [ "$p_timeout" != 0 ]; then
 			(exec >/dev/null 4>&- && p_limit) &
 		fi
-	else
-		p_job=
 	fi
 	if [ -z "$p_size" ]; then
 		printf %b "$p_input"
