@@ -71,10 +71,14 @@ func TestRollingChanges(t *testing.T) {
 	}
 }
 
+// logIn comes before a test of turns, since a slow login would lend its turn to the next server.
+func logIn(agent *testagent.Agent) { agent.Call("inspect", args{"server": "*", "command": "true"}) }
+
 func TestConcurrencyIsBoundedAndASlowHostHoldsUpNoOther(t *testing.T) {
 	t.Parallel()
 	// web-1 keeps one of the two slots until the other five have passed through the second, alone.
 	_, agent := fleet(t, 6, dev, "limits: concurrency: 2")
+	logIn(agent)
 	got := summary(agent.JSON("exec", args{"server": "web-*", "timeout": 20, "command": `
 		if test $n = 1; then until test -e done-6; do sleep 0.02; done; exit; fi
 		mkdir slot && sleep 0.05 && rmdir slot && touch done-$n`}))
@@ -85,15 +89,17 @@ func TestConcurrencyIsBoundedAndASlowHostHoldsUpNoOther(t *testing.T) {
 
 func TestEachServerHasItsOwnVerdictAndFate(t *testing.T) {
 	t.Parallel()
-	mute, _ := muteHost(t)
-	_, agent := fleet(t, 3, "", fmt.Sprintf("limits: connectSeconds: 3\nservers: {mute: %s, strict: %s}",
+	mute, silent := muteHost(t)
+	_, agent := fleet(t, 3, "", fmt.Sprintf("limits: connectSeconds: 40\nservers: {mute: %s, strict: %s}",
 		mute.Entry(""), mute.Entry(`policy: "restricted"`)))
 
 	_, wait := agent.Begin("inspect", args{"server": "*", "command": "echo same"})
+	testagent.Eventually(t, "the live servers are done", func() bool { return slices.Contains(agent.Progress(), "3 of 4 servers done") })
+	silent.Close()
 	reply := wait()
 	mentions(t, reply.Text, "status=unreachable", "status=denied", "on web-{1..3} (3 servers)\nstdout:\nsame")
-	if reply.IsError || !strings.HasPrefix(reply.Text, "status=unreachable") || !slices.Contains(agent.Progress(), "3 of 4 servers done") {
-		t.Errorf("isError %v, progress %q:\n%s", reply.IsError, agent.Progress(), reply.Text)
+	if reply.IsError || !strings.HasPrefix(reply.Text, "status=unreachable") {
+		t.Errorf("isError %v:\n%s", reply.IsError, reply.Text)
 	}
 }
 
@@ -128,6 +134,7 @@ func TestDeadHostsHoldUpNoOthersAndAreShownOnce(t *testing.T) {
 func TestACancellationStartsNoQueuedServer(t *testing.T) {
 	t.Parallel()
 	host, agent := fleet(t, 3, dev, "limits: concurrency: 1")
+	logIn(agent)
 	ran := func() string {
 		text, _ := os.ReadFile(filepath.Join(host.Sim.Home, "ran"))
 		return string(text)
@@ -142,7 +149,7 @@ func TestACancellationStartsNoQueuedServer(t *testing.T) {
 
 func TestWaitingForAJobTakesNoTurns(t *testing.T) {
 	t.Parallel()
-	host, agent := fleet(t, 3, dev, shortCalls+"limits: {concurrency: 1, maxHosts: 3}\nservers: other: "+testbed.Sim(t).Entry(""))
+	host, agent := fleet(t, 3, dev, waitingCalls+"limits: {concurrency: 1, maxHosts: 3}\nservers: other: "+testbed.Sim(t).Entry(""))
 	id := agent.One("exec", args{"server": "web-*", "command": "until test -e go -o ! -d ~; do sleep 0.05; done", "detach": true}).Job
 	defer release(t, host)
 	if got, want := summary(agent.JSON("job", args{"id": id})), []string{"running web-{1..3}"}; !slices.Equal(got, want) {

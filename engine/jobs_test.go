@@ -15,6 +15,8 @@ import (
 
 const (
 	shortCalls = "limits: callSeconds: 3\n"
+	// waitingCalls leave a wait for a job two seconds to get its answer back.
+	waitingCalls = "limits: callSeconds: 6\n"
 	// gated prints a line, waits for the file "go", and prints another.
 	gated = "echo early; until test -e go -o ! -d ~; do sleep 0.05; done; echo late; echo warning >&2; exit 3"
 )
@@ -50,7 +52,7 @@ func TestACommandThatOutlastsItsCallGoesOnAsAJob(t *testing.T) {
 			if err := os.WriteFile(filepath.Join(host.Sim.Home, "gated.sh"), []byte(gated), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			agent := testagent.Start(t, testbed.Registry(t, shortCalls+"servers: box: "+host.Entry(c.fields)))
+			agent := testagent.Start(t, testbed.Registry(t, waitingCalls+"servers: box: "+host.Entry(c.fields)))
 			first := agent.One("exec", args{"command": c.command})
 			if first.Status != result.Running || first.Job == "" {
 				t.Fatalf("got %+v", first)
@@ -180,9 +182,12 @@ func TestAChangeThatStartsAfterItsCallIsFollowedOnItsHost(t *testing.T) {
 
 func TestACursorPastTheEndIsSaidToBe(t *testing.T) {
 	t.Parallel()
-	for _, command := range []string{"sleep 1.2; echo 0123456789", "touch made; sleep 1.2; echo 0123456789"} {
-		agent := testagent.Start(t, testbed.Registry(t, "limits: callSeconds: 1\nservers: box: "+testbed.Sim(t).Entry(dev)))
+	const digits = "until test -e go -o ! -d ~; do sleep 0.05; done; echo 0123456789"
+	for _, command := range []string{digits, "touch made; " + digits} {
+		host := testbed.Sim(t)
+		agent := testagent.Start(t, testbed.Registry(t, shortCalls+"servers: box: "+host.Entry(dev)))
 		job := agent.One("exec", args{"command": command})
+		release(t, host)
 		finish(agent, job)
 		for cursor, want := range map[string]string{"8.0": "89\n", "11.0": "", "12.0": "past", "30.0": "past", "11.1": "past", "150.0": "past", "99999.0": "past"} {
 			got := agent.One("job", args{"id": job.Job, "cursor": cursor})

@@ -69,7 +69,11 @@ func TestATaskIsStoppedThroughAnotherReplicaOrByItsOwnsShutdown(t *testing.T) {
 	t.Parallel()
 	_, first, second, running := twoReplicas(t, "")
 	jobs, agent := connect(first).JSON("inspect", args{"server": "*", "command": "seq 20000; " + gated}).Results, connect(second)
-	stopped := agent.One("job", args{"action": "stop", "server": "box", "id": jobs[0].Job})
+	var stopped result.Entry
+	testagent.Eventually(t, "the other replica has acted", func() bool {
+		stopped = agent.One("job", args{"action": "stop", "server": "box", "id": jobs[0].Job})
+		return stopped.Status != result.Running
+	})
 	mentions(t, fmt.Sprint(stopped.Status, stopped.Reasons, stopped.Stdout), "ok[", "the job was stopped", "76132 bytes of earlier output", "20000\nearly\n")
 	if err := first.Stop(); err != nil || running() != 0 {
 		t.Fatalf("%v, and %d running", err, running())

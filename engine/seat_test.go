@@ -48,7 +48,7 @@ func TestConnectionsEndWithTheSessionAndJobsDoNot(t *testing.T) {
 func TestAnEndlessReadDoesNotKeepASessionsConnection(t *testing.T) {
 	t.Parallel()
 	host := testbed.Sim(t)
-	m := newTeam(t, "limits: callSeconds: 1\ngateway: sessionSeconds: 2\nservers: box: "+host.Entry(dev)+"\n"+everything)
+	m := newTeam(t, shortCalls+"gateway: sessionSeconds: 5\nservers: box: "+host.Entry(dev)+"\n"+everything)
 	deployer := m.as(person("deployer", "ops"))
 	job := deployer.expect(result.Running, "inspect", args{"command": gated, "timeout": 86400}).Job
 	mentions(t, m.as(person("outsider", "ops")).text("job", args{"action": "stop", "id": job}), "no job has this id")

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"postern/engine/shell"
 	"postern/engine/testagent"
 	"postern/engine/testbed"
 )
@@ -29,16 +28,6 @@ func runIn(t *testing.T, dir string, words ...string) string {
 		t.Fatalf("%s: %v\n%s", words, err, output)
 	}
 	return string(output)
-}
-
-// starter writes a program that adds its arguments to these words.
-func starter(t *testing.T, words ...string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "postern")
-	if err := os.WriteFile(path, []byte("#!/bin/sh\nexec "+shell.Join(words)+` "$@"`+"\n"), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	return path
 }
 
 // portableRegistry names the host with a key that stands beside the registry.
@@ -98,7 +87,7 @@ func debServes(t *testing.T, host *testbed.Host, path string) {
 		zsh -fc 'autoload compinit; compinit -D; echo zsh has $_comps[postern]'`),
 		"postern\t1.2.3~rc.1", "\ndisabled\n", "--- postern hints ---", "\ninspect\t", "zsh has _postern")
 
-	overSSH := starter(t, append(append([]string{"ssh"}, host.SSHArgs(t)...), "postern")...)
+	overSSH := testagent.Wrapper(t, append(append([]string{"ssh"}, host.SSHArgs(t)...), "postern")...)
 	agent := testagent.Spawn(t, overSSH, testbed.Registry(t, ""), t.TempDir())
 	wantServed(t, agent)
 	if err := agent.Close(); err != nil {
@@ -141,7 +130,7 @@ func imageServes(t *testing.T, host *testbed.Host) {
 	for _, argument := range listing.Packages[0].RuntimeArguments {
 		run = append(run, argument.Name, strings.NewReplacer("{folder}", folder, "{uid}", owner).Replace(argument.Value))
 	}
-	inImage := starter(t, append(run, "postern")...)
+	inImage := testagent.Wrapper(t, append(run, "postern")...)
 
 	agent := testagent.Spawn(t, inImage, testbed.Registry(t, ""), t.TempDir())
 	wantServed(t, agent)

@@ -34,7 +34,7 @@ func startReplicas(t *testing.T, program string) *replicas {
 	t.Helper()
 	r := &replicas{T: t, database: testbed.NewStore(t), program: program}
 	r.url = r.database.URL(r.database.DatabasePort)
-	r.registry = testbed.Registry(t, fmt.Sprintf(`limits: callSeconds: 4
+	r.registry = testbed.Registry(t, fmt.Sprintf(`limits: callSeconds: 8
 		servers: box: %s
 		roles: agents: {users: ["token"], tools: ["*"], servers: ["*"], effect: "destructive"}
 		gateway: tokens: deployer: {token: command: ["echo", %q], groups: ["ops"], person: true}

@@ -121,7 +121,7 @@ func TestRealAgentSignsAndTheSessionEnds(t *testing.T) {
 		check(t, err)
 
 		box := trusting(t, key)
-		deployer := testagent.StartTeam(t, fmt.Sprintf("gateway: {sessionSeconds: 1, ca: {key: %q, agent: %q}}\nservers: box: %s", path+".pub", socket, box.Entry(""))).As("deployer")
+		deployer := testagent.StartTeam(t, fmt.Sprintf("gateway: {sessionSeconds: 4, ca: {key: %q, agent: %q}}\nservers: box: %s", path+".pub", socket, box.Entry(""))).As("deployer")
 		if got := deployer.One("inspect", args{"server": "box", "command": "id"}); got.ExitCode != 0 || logins(box)["postern/token:deployer"] == nil {
 			t.Fatalf("%s: %+v\n%s", kind, got, box.Log())
 		}

@@ -171,7 +171,7 @@ func (f *fleet) dumpRestoresToEqualData(t *testing.T, agent *testagent.Agent, en
 		f.Root(t, client+"-e 'CREATE DATABASE restored'")
 		restore, original, restored = client+"restored", client+"shop -e", client+"restored -e"
 	case "sqlite":
-		restore, original, restored = "sqlite3 /tmp/restored", "runuser -u tester -- sqlite3 -init /dev/null -quote '/home/tester/the shop.db'", "sqlite3 -quote /tmp/restored"
+		restore, original, restored = "sqlite3 /tmp/restored", "runuser -u tester -- sqlite3 -init /dev/null -cmd '.timeout 5000' -quote '/home/tester/the shop.db'", "sqlite3 -quote /tmp/restored"
 		defer func() { wantText(t, f.Root(t, restored+" 'PRAGMA user_version'"), "7") }()
 	default:
 		f.Root(t, f.postgres+"-c 'CREATE DATABASE restored_"+engine+"'")

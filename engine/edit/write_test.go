@@ -61,7 +61,7 @@ func (s site) expect(script, want string) {
 	}
 }
 
-const leftovers = `find . -name '.postern-*' -o -name '*.part'`
+const leftovers = `find . -path ./.postern/jobs -prune -o \( -name '.postern-*' -o -name '*.part' \) -print`
 
 // everyday goes through what must hold under every shell and userland.
 func (s site) everyday() {

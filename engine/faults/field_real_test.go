@@ -27,10 +27,19 @@ func outcome(agent *testagent.Agent, server string, answer result.Entry) result.
 	return answer
 }
 
+// logIn tries until it fits within a test's short limits.
+func logIn(t *testing.T, agent *testagent.Agent, servers string) {
+	t.Helper()
+	testagent.Eventually(t, "postern has logged in", func() bool {
+		return strings.HasPrefix(agent.Call("inspect", args{"server": servers, "command": "true"}).Text, "exit=0")
+	})
+}
+
 func TestRealATimeoutLongerThanEveryOtherLimitHolds(t *testing.T) {
 	t.Parallel()
 	entry := testbed.OpenSSH(t).As("sudoer").Entry(dev)
 	agent := testagent.Start(t, testbed.Registry(t, fmt.Sprintf("limits: {callSeconds: 2, connectSeconds: 3}\nservers: {a: %[1]s, b: %[1]s}", entry)))
+	logIn(t, agent, "a,b")
 	var started []result.Entry
 	for _, call := range []args{{"server": "a"}, {"server": "a,b", "sudo": true}} {
 		call["command"], call["timeout"] = "sleep 10; echo late", 90 // silent for over three times connectSeconds
@@ -54,6 +63,7 @@ func TestRealCallsAndJobsGetPastAFrozenLink(t *testing.T) {
 	host := testbed.OpenSSH(t)
 	relay := testbed.NewRelay(t, host.Port, 0)
 	agent := testagent.Start(t, testbed.Registry(t, "limits: connectSeconds: 3\nservers: box: "+host.Via(relay).Entry(dev)))
+	logIn(t, agent, "box")
 	job := agent.One("exec", args{"command": "until test -e go; do sleep 0.1; done; echo kept", "detach": true})
 	relay.Freeze()
 	if got := agent.One("inspect", args{"command": "echo first"}); got.Status != result.Lost && got.Stdout != "first\n" {
@@ -81,8 +91,7 @@ func TestRealValuesAreTheDatabasesOwnInAnyZone(t *testing.T) {
 	host := testbed.Databases(t)
 	registry := testbed.Registry(t, fmt.Sprintf(`servers: box: %s
 		databases: app: {server: "box", engine: "postgres", runAs: "postgres", port: %d}`, host.As("sudoer").Entry(""), host.StartPostgres(t)))
-	inBerlin := filepath.Join(t.TempDir(), "postern")
-	put(t, inBerlin, fmt.Sprintf("#!/bin/sh\nTZ=Europe/Berlin exec %q \"$@\"\n", program(t)))
+	inBerlin := testagent.Wrapper(t, "env", "TZ=Europe/Berlin", program(t))
 	// Berlin's clocks skipped this hour.
 	const sql = "SELECT 9007199254740993123, 0.10000000000000000001, timestamp '2024-03-31 02:30:00'"
 	reply := testagent.Spawn(t, inBerlin, registry, t.TempDir()).Call("db", args{"sql": sql, "json": true})

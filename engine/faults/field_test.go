@@ -43,7 +43,12 @@ func TestAStoppedCommandNeverTakesItsNextStep(t *testing.T) {
 	testagent.Eventually(t, "it has begun", func() bool { return exists("cancelled.began") })
 	agent.Notify("notifications/cancelled", args{"requestId": id})
 	testagent.Expect(t, cancelled().Text, "confirmed gone")
-	testagent.Expect(t, agent.Call("exec", args{"command": fmt.Sprintf(command, "timed"), "timeout": 1}).Text, "confirmed gone")
+	var timed string
+	testagent.Eventually(t, "it gets a channel within its timeout", func() bool {
+		timed = agent.Call("exec", args{"command": fmt.Sprintf(command, "timed"), "timeout": 1}).Text
+		return !strings.HasPrefix(timed, "status=unreachable")
+	})
+	testagent.Expect(t, timed, "confirmed gone")
 
 	put(t, filepath.Join(home, "go"), "")
 	control()

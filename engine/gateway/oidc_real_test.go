@@ -69,7 +69,7 @@ func TestRealAnIDTokenIsNoAccessTokenEvenForTheSameAudience(t *testing.T) {
 
 func TestRealExpiryEndsAStreamAndASession(t *testing.T) {
 	s, provider := signInSite(t, open, "")
-	token := provider.Token(t, deployer(testbed.Grant{Lifetime: 4 * time.Second}))
+	token := provider.Token(t, deployer(testbed.Grant{Lifetime: 8 * time.Second}))
 	stream, session := s.Connect(token, testagent.LegacySSE), s.session(token)
 	eventually(t, "the stream ends", stream.Ended)
 	expect(t, send(t, "POST", s.URL+"/mcp", oldCall(2), session, bearer(token)).text, "status 401", "expired")

@@ -75,17 +75,20 @@ func TestControlAlwaysOpens(t *testing.T) {
 				t.Errorf("%d connections, want %d", n, c.connections)
 			}
 
-			brief, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-			defer cancel()
-			_, err := conn.Open(brief)
-			wantFailure(t, err, PhaseChannel, "stayed busy")
-
 			queued := make(chan error)
-			go func() {
-				_, err := conn.Open(t.Context())
-				queued <- err
-			}()
-			eventually(t, "the call queues", conn.Wanted)
+			queue := func(ctx context.Context) {
+				go func() {
+					_, err := conn.Open(ctx)
+					queued <- err
+				}()
+				eventually(t, "the call queues", conn.Wanted)
+			}
+			impatient, giveUp := context.WithCancel(t.Context())
+			queue(impatient)
+			giveUp()
+			wantFailure(t, <-queued, PhaseChannel, "stayed busy")
+
+			queue(t.Context())
 			for _, channel := range held {
 				channel.Close()
 			}

@@ -96,22 +96,29 @@ func (s *server) handle(conn net.Conn, config *ssh.ServerConfig) {
 		return
 	}
 	go ssh.DiscardRequests(requests)
-	sessions := 0
+	var sessions []<-chan *ssh.Request
 	for offer := range channels {
 		if offer.ChannelType() == "direct-tcpip" {
 			s.forward(offer)
 			continue
 		}
-		if s.maxSessions != 0 && s.count(&sessions) >= s.maxSessions {
+		if sessions = slices.DeleteFunc(sessions, hasEnded); s.maxSessions != 0 && len(sessions) >= s.maxSessions {
 			s.update(func() { s.refused++ })
 			_ = offer.Reject(ssh.ConnectionFailed, "open failed")
 		} else if _, requests, err := offer.Accept(); err == nil {
-			s.update(func() { sessions++ })
-			go func() {
-				ssh.DiscardRequests(requests)
-				s.update(func() { sessions-- })
-			}()
+			sessions = append(sessions, requests)
+			go ssh.DiscardRequests(requests)
 		}
+	}
+}
+
+// hasEnded never lags behind the client, as the library closes a channel's requests before it takes the next offer.
+func hasEnded(requests <-chan *ssh.Request) bool {
+	select {
+	case _, open := <-requests:
+		return !open
+	default:
+		return false
 	}
 }
 

@@ -102,7 +102,7 @@ func TestLocksAreSetAndLifted(t *testing.T) {
 	operator.post("/locks", "user", " ").says("Name the user", "No lock is in force")
 	operator.post("/locks", "user", "token:operator").says("That user is you", "No lock is in force")
 
-	lift := operator.post("/locks", "server", "dev-*", "for", "2h", "reason", "failover").says("dev-*", "ends in 2 hours").find(`action="(/locks/[^"]*)"`)
+	lift := operator.post("/locks", "server", "dev-*", "for", "150m", "reason", "failover").says("dev-*", "ends in 2 hours").find(`action="(/locks/[^"]*)"`)
 	change := args{"server": "dev-1", "command": "touch made"}
 	testagent.Expect(t, agent.Call("exec", change).Text, "status=denied", "failover")
 	s.signIn("robot").post(lift).at(lift, http.StatusForbidden)

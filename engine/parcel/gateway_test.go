@@ -275,7 +275,7 @@ func TestAPassOpensOneLinkWhileItsTokenLasts(t *testing.T) {
 	refused(url.FindString(fetch))
 	refused(url.FindString(fetch), pass.FindString(send))
 	refused(w.URL+"/mcp", pass.FindString(fetch))
-	user.Expires = time.Now().Add(3 * time.Second)
+	user.Expires = time.Now().Add(7 * time.Second)
 	brief := lines(down)[0]
 	time.Sleep(time.Until(user.Expires))
 	refused(url.FindString(brief), pass.FindString(brief))

@@ -2,7 +2,9 @@ package reissue_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -83,6 +85,15 @@ func (r *replicas) start(replica int, request reissue.Request) attempt {
 	return a
 }
 
+// awaitBreak waits until the store knows that nobody listens to a running call.
+func (r *replicas) awaitBreak(request reissue.Request) {
+	r.Helper()
+	testagent.Eventually(r, "the break is noted", func() bool {
+		claims, err := r.stores[1].Claims("", fmt.Sprintf("%x", sha256.Sum256([]byte(request.Call))), time.Now())
+		return err == nil && len(claims) == 1 && claims[0].Listener == ""
+	})
+}
+
 func (r *replicas) want(a attempt, outcome string) {
 	r.Helper()
 	if a.finish(); a.got() != outcome {
@@ -127,6 +138,7 @@ func TestAReissueMayBreakToo(t *testing.T) {
 	r := newReplicas(t, quick)
 	first := r.start(0, restart)
 	first.cut()
+	r.awaitBreak(restart)
 	second := r.send(1, restart)
 	time.Sleep(100 * time.Millisecond)
 	second.cut()
@@ -142,6 +154,7 @@ func TestABreakCancelsUnlessTheCallIsReissued(t *testing.T) {
 	deserted, awaited := reissue.Request{Call: "deserted", GoneCancels: true}, reissue.Request{Call: "awaited", GoneCancels: true}
 	kept, dropped := r.start(0, awaited), r.start(0, deserted)
 	kept.cut()
+	r.awaitBreak(awaited)
 	again := r.send(1, awaited)
 	time.Sleep(200 * time.Millisecond)
 	dropped.cut()

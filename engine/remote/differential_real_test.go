@@ -36,13 +36,17 @@ func TestRealSameAsSSH(t *testing.T) {
 	want := map[string]asSSHShowsIt{}
 	args := append([]string{"-o", "ControlMaster=auto", "-o", "ControlPersist=10", "-o", "ControlPath=" + filepath.Join(t.TempDir(), "s")}, host.SSHArgs(t)...)
 	for _, script := range scripts {
-		var stdout, stderr strings.Builder
-		cmd := exec.Command("ssh", slices.Concat(args, []string{"bash -lc " + shell.Quote(script)})...)
-		cmd.Stdout, cmd.Stderr = &stdout, &stderr
-		if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
-			check(t, err)
-		}
-		want[script] = asSSHShowsIt{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+		// bash counts the clock's whole seconds, so its $SECONDS is 1 at once if it starts just before one ends.
+		eventually(t, "ssh gives the usual answer", func() bool {
+			var stdout, stderr strings.Builder
+			cmd := exec.Command("ssh", slices.Concat(args, []string{"bash -lc " + shell.Quote(script)})...)
+			cmd.Stdout, cmd.Stderr = &stdout, &stderr
+			if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
+				check(t, err)
+			}
+			want[script] = asSSHShowsIt{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+			return !strings.HasPrefix(script, "echo $SECONDS") || strings.HasPrefix(stdout.String(), "0\n")
+		})
 	}
 
 	b := newBox(t, host, "")

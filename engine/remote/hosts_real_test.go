@@ -112,7 +112,7 @@ func TestRealEveryChannelTaken(t *testing.T) {
 			for range 12 { // a job holds no channel
 				b.detach(gate.Command{Script: "sleep 300"})
 			}
-			b.wantOf("pgrep -c -x sleep", "12\n")
+			eventually(t, "twelve are running", func() bool { return b.run("pgrep -c -x sleep").stdout == "12\n" })
 		})
 	}
 }

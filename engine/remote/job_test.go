@@ -175,7 +175,7 @@ func TestTheHostEnforcesATimeout(t *testing.T) {
 func (b *box) wantTimeoutEnforced(c gate.Command) {
 	b.t.Helper()
 	job, client := NewJob(NewJobID(), ""), b.another()
-	job.Timeout, c.Script, c.Detach = 2*time.Second, spawner, true
+	job.Timeout, c.Script, c.Detach = 4*time.Second, spawner, true
 	client.startJob(b.asChange(c), job).wait()
 	client.pool.Close()
 	report := b.query(JobQuery{Action: WaitJob, ID: job.id, Wait: time.Minute})

@@ -235,7 +235,7 @@ func TestOnlyWhatNeverStartedIsRetried(t *testing.T) {
 	eventually(t, "the loss is seen", func() bool { return b.pool.State("box") == "idle" })
 	b.wantOf("echo after a dead link", "after a dead link\n")
 
-	for _, permit := range b.bothWays(gate.Command{Script: "echo ran | tee -a runs; sleep 1"}) {
+	for _, permit := range b.bothWays(gate.Command{Script: "echo ran | tee -a runs; until [ ! -d ~ ]; do sleep 0.1; done"}) {
 		c := b.start(permit).until("ran")
 		eventually(t, "it is on record", func() bool { return b.run("cat runs").stdout != "" })
 		b.host.Sim.DropConnections()

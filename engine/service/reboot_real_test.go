@@ -69,7 +69,7 @@ func TestRealReboot(t *testing.T) {
 	testagent.Expect(t, reboot(nil), "exit=1", "rebooted=true came_back=true", "newly failed units: stale.service")
 
 	host.Root(t, "rm /etc/systemd/system/multi-user.target.wants/ssh.service")
-	testagent.Expect(t, reboot(args{"wait_timeout": 2}), "exit=1", "not-back", "came_back=false")
+	testagent.Expect(t, reboot(args{"wait_timeout": 6}), "exit=1", "not-back", "came_back=false")
 }
 
 func TestRealARebootThatDoesNothingIsNotOne(t *testing.T) {

@@ -90,11 +90,18 @@ func Registry(t testing.TB, body string) string {
 	return path
 }
 
-// FreePort returns a loopback port that nothing listens on.
+// FreePort returns a loopback port that nothing listens on. A connection to it stays open until the test ends, so that
+// the system gives it to nobody else. A server that asks for it by number, with SO_REUSEADDR, still gets it.
 func FreePort(t testing.TB) int {
 	t.Helper()
 	listener, port := listen(t)
-	listener.Close()
+	defer listener.Close()
+	near, err := net.Dial("tcp", loopback(port))
+	must(t, err)
+	t.Cleanup(func() { near.Close() })
+	far, err := listener.Accept()
+	must(t, err)
+	t.Cleanup(func() { far.Close() })
 	return port
 }
 

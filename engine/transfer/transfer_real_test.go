@@ -89,6 +89,9 @@ func TestRealOpenSSH(t *testing.T) {
 			w, direct := newWorld(t, host.Via(relay), dev, ""), newWorld(t, host, dev, "")
 			interrupt := func(call args) {
 				agent := testagent.Spawn(t, program, w.registry, t.TempDir())
+				agent.Call("inspect", args{"command": "true"})
+				relay.Delay(400 * time.Millisecond) // so that progress shows long before the end
+				defer relay.Delay(100 * time.Millisecond)
 				_, reply := agent.Begin("transfer", call)
 				testagent.Eventually(t, "some data has crossed", func() bool {
 					progress := agent.Progress()
