@@ -32,12 +32,16 @@ func beside(b *testing.B, host *testbed.Host, tool, command string, rounds, burs
 	return t[0], t[1]
 }
 
-func BenchmarkTheLinkItself(b *testing.B) {
-	client := dial(b, distant(b, testbed.OpenSSH(b)))
-	t := medians(1, 21, 0, func() {
+func keepalive(b *testing.B, host *testbed.Host) func() {
+	client := dial(b, host)
+	return func() {
 		_, _, err := client.SendRequest("keepalive@openssh.com", true, nil)
 		must(b, err)
-	})
+	}
+}
+
+func BenchmarkTheLinkItself(b *testing.B) {
+	t := medians(1, 21, 0, keepalive(b, distant(b, testbed.OpenSSH(b))))
 	show("an SSH keepalive on the 40 ms link", ms(t[0]), "ms")
 }
 
@@ -48,9 +52,17 @@ func BenchmarkReadsOnA40msLink(b *testing.B) {
 }
 
 func BenchmarkChangesOnA40msLink(b *testing.B) {
-	own, bare := beside(b, distant(b, testbed.OpenSSH(b)), "exec", "touch stamp", 2, 8, 300*time.Millisecond)
+	const pause = 300 * time.Millisecond
+	host := distant(b, testbed.OpenSSH(b))
+	own, bare := beside(b, host, "exec", "touch stamp", 2, 8, pause)
 	show("  speed beside the bare client", ratio(bare, own), "x")
 	atMost(b, "  changes 300 ms apart", ratio(own, roundTrip), "round trips", 1.1)
+
+	builtin := succeeds(b, serve(b, host), "exec", args{"command": "echo >stamp"})
+	builtin()
+	t := medians(2, 8, pause, builtin, keepalive(b, host))
+	show("  a change that starts no program", ms(t[0]), "ms")
+	show("  an SSH keepalive after the same pause", ms(t[1]), "ms")
 }
 
 func BenchmarkReadsOnLoopback(b *testing.B) {
