@@ -49,12 +49,16 @@ func newAttempt(r *Runner, permit *gate.Permit, conn *link.Conn, s *session, o *
 }
 
 func (a *attempt) run(ctx context.Context) Outcome {
-	if err := context.Cause(ctx); err != nil {
+	var err error
+	if a.session.kind != kept { // which waits later, in announce
+		err = a.job.cleared()
+	}
+	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		close(a.delivered)
 		return unreachable(err)
 	}
 	input := a.input()
-	go a.deliver(input)
+	go a.deliver(ctx, input)
 
 	var silent, quiet <-chan time.Time
 	if a.session.kind != plain && a.session.leader.Load() == nil {

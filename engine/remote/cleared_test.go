@@ -31,7 +31,7 @@ func TestNothingStartsUntilItIsCleared(t *testing.T) {
 				text, _ := os.ReadFile(filepath.Join(b.host.Sim.Home, "runs"))
 				return string(text)
 			}
-			hold := func(answer error) result {
+			hold := func(answer error, cancel bool) result {
 				job, asked, answered := NewJob(NewJobID(), ""), make(chan struct{}), make(chan struct{})
 				job.Cleared = sync.OnceValue(func() error {
 					close(asked)
@@ -44,16 +44,24 @@ func TestNothingStartsUntilItIsCleared(t *testing.T) {
 				if b.wantOf("echo meanwhile", "meanwhile\n"); runs() != "" {
 					t.Error("it ran before it was cleared")
 				}
+				if cancel {
+					call.cancel()
+				}
 				close(answered)
 				return call.wait()
 			}
 
 			refusal := errors.New("bad disk")
-			if got := hold(refusal); got.State != Unreachable || !errors.Is(got.Err, refusal) || got.Job != "" {
+			if got := hold(refusal, false); got.State != Unreachable || !errors.Is(got.Err, refusal) || got.Job != "" {
 				t.Errorf("%+v", got)
 			}
-			eventually(t, "the host has dropped the job", func() bool { return len(b.jobFiles()) == 0 })
-			if got := hold(nil); got.State != Exited || got.ExitCode != 0 || runs() != "ran\n" {
+			dropped := func() bool { return len(b.jobFiles()) == 0 }
+			eventually(t, "the host has dropped the job", dropped)
+			if got := hold(nil, true); got.State != Stopped && got.State != Unreachable {
+				t.Errorf("after a cancellation: %+v", got)
+			}
+			eventually(t, "the host has dropped the cancelled job", dropped)
+			if got := hold(nil, false); got.State != Exited || got.ExitCode != 0 || runs() != "ran\n" {
 				t.Errorf("%+v, after runs %q", got, runs())
 			}
 		})

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"context"
 	"errors"
 	"io"
 	"time"
@@ -26,12 +27,21 @@ func (a *attempt) input() (input []string) {
 	}
 }
 
-func (a *attempt) deliver(input []string) {
+func (a *attempt) deliver(ctx context.Context, input []string) {
 	defer close(a.delivered)
 	s := a.session
-	if a.sendErr = a.announce(); a.sendErr != nil {
+	switch {
+	case s.kind == plain && a.order.PTY:
+		a.sendErr = s.requestTerminal()
+	case s.kind == kept:
+		a.sendErr = a.announce()
+	}
+	if a.sendErr != nil {
 		s.close()
 		return
+	}
+	if s.kind == kept && ctx.Err() != nil {
+		return // the shell is being stopped
 	}
 	sent, err := s.send(input...)
 	a.sent, a.sendErr = a.sent || sent, err
@@ -46,15 +56,10 @@ func (a *attempt) deliver(input []string) {
 	}
 }
 
-// announce sends what cannot start the command, and waits until that may start.
+// announce has a kept shell get ready, and waits until the command may start.
 func (a *attempt) announce() (err error) {
-	switch s := a.session; {
-	case s.kind == plain && a.order.PTY:
-		err = s.requestTerminal()
-	case s.kind == kept:
-		a.sent, err = s.send(a.notice) // it leaves a record of the job, so there must be no second try
-	}
-	if err != nil {
+	// The notice counts as sent, since a second try would leave two records of one job.
+	if a.sent, err = a.session.send(a.notice); err != nil {
 		return err
 	}
 	return a.job.cleared()

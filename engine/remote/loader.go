@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// loaders holds a *pattern by its design.
+// loaders holds a *pattern for each design.
 var loaders sync.Map
 
 type design struct {
