@@ -1,8 +1,9 @@
 # Sends one byte, z or p, and then the dump: through gzip, or plain if the host
 # has none. sh has no pipefail, so each stage that fails says so on descriptor 3.
+# gzip sets the pace. Level 3 is up to twice as fast as its default, for a little more size.
 if command -v gzip >/dev/null; then
 	printf z
-	d_pack='gzip -c'
+	d_pack='gzip -c -3'
 else
 	printf p
 	d_pack=cat
