@@ -45,7 +45,7 @@ func TestRealDatabases(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *testagent.Agent){
 		"logins": f.everyLoginWorks, "time limit": f.queriesHaveATimeLimit, "second wall": f.secondWallHoldsAlone,
 		"lossy dump": f.aDumpThatWouldLoseTextIsRefused, "awkward values": f.awkwardValuesComeBackExactly,
-		"awkward statements": sqliteGetsItsStatementWhole,
+		"awkward statements": sqliteGetsItsStatementWhole, "many rows": sqliteCountsManyRows,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -103,3 +103,40 @@ func sqliteGetsItsStatementWhole(t *testing.T, agent *testagent.Agent) {
 	}
 	wantRows(t, query(t, agent, "sqlite", "/* a */ -- b\n\nSELECT 6\n/ 2,\n.5; -- c\n;\n/* d */"), `[["3","0.5"]]`)
 }
+
+// sqliteCountsManyRows has results on both sides of the row at which a count query takes over, and of the last that counts.
+func sqliteCountsManyRows(t *testing.T, agent *testagent.Agent) {
+	const handOver = 216 + 5000
+	for _, database := range []string{"sqlite", "sqlite-owner", "sqlite-busybox"} {
+		for _, rows := range []int64{handOver - 1, handOver, handOver + 1, 1_000_000} {
+			got := query(t, agent, database, fmt.Sprintf("SELECT value, 'a' || char(0) FROM generate_series(1, %d)", rows))
+			if got.RowCount == nil || *got.RowCount != rows || got.Stderr != "" || *got.Rows[99][0] != "100" || *got.Rows[0][1] != "a\x00" {
+				t.Errorf("%d rows on %s: %.300s", rows, database, got.text)
+			}
+		}
+		// A long statement reaches the script by another way than a short one.
+		for _, value := range []string{`\c é%s\0101`, strings.Repeat("\\c é%s\\0101\n", 300)} {
+			wantRows(t, query(t, agent, database, "SELECT '"+value+"' AS v"), string(result.Encode([][]string{{value}})))
+		}
+	}
+	for sql, rows := range map[string]int64{
+		"SELECT value FROM generate_series(1, 30000) WHERE value % 3 = 0 ORDER BY -value": 10_000,
+		"SELECT value FROM generate_series(1, 30000) ORDER BY -value LIMIT 9000 OFFSET 5": 9_000,
+		"SELECT value % 7000 FROM generate_series(1, 30000) GROUP BY 1":                   7_000,
+		"SELECT a.n, a.n FROM numbers a LEFT JOIN numbers b ON b.n <= 10":                 7_000,
+	} {
+		if got := query(t, agent, "sqlite", sql); got.RowCount == nil || *got.RowCount != rows {
+			t.Errorf("%s: %.300s", sql, got.text)
+		}
+	}
+	if got := query(t, agent, "sqlite", "SELECT value FROM generate_series(1, 1000001)"); got.RowCount != nil {
+		t.Errorf("%.300s", got.text)
+	}
+	// Rows that tie keep their order, though each page sorts a different number of them.
+	for cursor, first := range map[string]string{"": "2", "100": "202", "10000": "1", "19999": "19999"} {
+		got := call(t, agent, args{"database": "sqlite", "sql": "SELECT value FROM generate_series(1, 20000) ORDER BY value % 2", "cursor": cursor})
+		if got.Status != result.OK || *got.RowCount != 20_000 || *got.Rows[0][0] != first {
+			t.Errorf("cursor %q: %.300s", cursor, got.text)
+		}
+	}
+}

@@ -117,23 +117,33 @@ func (q *query) script() string {
 	if q.dialect.name == "postgres" { // its cursor does the paging
 		return "d_query"
 	}
-	script := hostScript("page") + assign("d_mark", q.mark, "d_seconds", strconv.Itoa(q.QuerySeconds),
-		"d_skip", number(q.skip), "d_last", number(q.skip+q.pageRows()), "d_most", number(q.tooMany()))
+	script, last, most := hostScript("page"), q.skip+q.pageRows(), q.tooMany()
 	if q.dialect.name == "sqlite" {
-		script += assign("d_exact", strings.ReplaceAll(q.dialect.sqlText("exact"), "{mark}", q.mark))
+		count, limit := "", "-1"
+		if countsCheaply(q.sql) {
+			count, most = q.fill("count", "{most}", number(most)), min(most, last+lookAhead)
+			limit = number(most)
+		}
+		script += assign("d_exact", q.fill("exact", "{limit}", limit), "d_count", count)
 	}
-	return script + "d_query"
+	return script + assign("d_mark", q.mark, "d_seconds", strconv.Itoa(q.QuerySeconds),
+		"d_skip", number(q.skip), "d_last", number(last), "d_most", number(most)) + "d_query"
+}
+
+// fill returns one of the dialect's texts, with the mark and the given pairs of placeholder and value put in.
+func (q *query) fill(name string, pairs ...string) string {
+	return strings.NewReplacer(append(pairs, "{mark}", q.mark)...).Replace(q.dialect.sqlText(name))
 }
 
 // input carries the statement, which an argument would show in the host's process list. Rows past most are not needed.
 func (q *query) input(most int64) string {
 	if q.dialect.name == "sqlite" {
-		return forSQLiteShell(q.sql)
+		return oneLine(forSQLiteShell(q.sql))
 	}
-	return strings.NewReplacer(
-		"{hex}", hex.EncodeToString([]byte(q.sql)), "{mark}", q.mark, "{seconds}", strconv.Itoa(q.QuerySeconds),
+	return q.fill("query",
+		"{hex}", hex.EncodeToString([]byte(q.sql)), "{seconds}", strconv.Itoa(q.QuerySeconds),
 		"{most}", number(most), "{skip}", number(q.skip), "{page}", number(q.pageRows()), "{rest}", number(q.tooMany()-q.skip-q.pageRows()),
-	).Replace(q.dialect.sqlText("query"))
+	)
 }
 
 func (q *query) perform(ctx context.Context, visit *engine.Visit) result.Answer {

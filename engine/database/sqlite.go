@@ -1,6 +1,7 @@
 package database
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -33,4 +34,34 @@ func forSQLiteShell(sql string) string {
 	}
 	// The shell drops one carriage return from the end of a line, even inside a string.
 	return strings.ReplaceAll(strings.TrimLeft(text.String()[:end], " \t\n\f\r"), "\r\n", "\r\r\n")
+}
+
+// oneLine writes text for the host's read and printf %b, which need no process and then depend on no locale. As read
+// takes a byte at a time, an empty line comes before a long one, and leaves it to cat.
+func oneLine(text string) string {
+	var line []byte
+	for _, b := range []byte(text) {
+		if b < ' ' || b > '~' || b == '\\' {
+			line = fmt.Appendf(line, `\0%03o`, b)
+		} else {
+			line = append(line, b)
+		}
+	}
+	if len(line) > 2<<10 {
+		return "\n" + string(line)
+	}
+	return string(line) + "\n"
+}
+
+// lookAhead is how many rows past the page are printed to be counted, at most, before a count query takes over.
+const lookAhead = 5000
+
+var countedAsPrinted = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*(pragma|explain)\b|\b(group|distinct|union|intersect|except|over|random|randomblob)\b`)
+})
+
+// countsCheaply reports whether a second run, which prints nothing, is the quicker way to count many rows. It is not
+// if the statement does most of its work before its first row, can be no view, or picks its rows by chance.
+func countsCheaply(sql string) bool {
+	return !countedAsPrinted().MatchString(fences()["sqlite"].inert.ReplaceAllString(sql, " "))
 }

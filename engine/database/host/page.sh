@@ -9,11 +9,11 @@ d_report() {
 	printf '\n%s %s\n' "$d_mark" "$?"
 }
 
-# d_page takes the awk rules that find the rows.
+# d_page takes the awk rules that find the rows, and a status for stopping at d_most.
 d_page() {
-	LC_ALL=C awk -v mark="$d_mark" -v skip="$d_skip" -v last="$d_last" -v most="$d_most" '
+	LC_ALL=C awk -v mark="$d_mark" -v skip="$d_skip" -v last="$d_last" -v most="$d_most" -v many="${2:-0}" '
 		function wanted() { return rows >= skip && rows < last }
-		function endRow() { if (wanted()) print mark; if (++rows >= most) { status = 0; exit } }
+		function endRow() { if (wanted()) print mark; if (++rows >= most) { status = many; exit } }
 		BEGIN { status = 1; rows = 0 }
 		index($0, mark " ") == 1 { status = $2; exit }
 		END { printf "\n%s %.0f\n", mark, rows; exit status }'"$1"

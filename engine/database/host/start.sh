@@ -12,7 +12,7 @@ d_fail() {
 	exit 1
 }
 
-# d_run runs a client. A password reaches it by name, never as an argument.
+# d_run replaces the shell with a client. A password reaches it by name, never as an argument.
 d_run() {
 	if [ -n "$d_docker" ]; then
 		docker exec -i -e PGPASSWORD -e MYSQL_PWD "$d_docker" "$@"
@@ -20,7 +20,7 @@ d_run() {
 		# That account may not be able to enter ours.
 		cd / && sudo -n -H -u "$d_as" -- "$@"
 	else
-		command "$@"
+		exec "$@"
 	fi
 }
 
