@@ -3,6 +3,7 @@ package edit
 import (
 	"cmp"
 	"context"
+	"io"
 
 	"postern/engine"
 	"postern/engine/gate"
@@ -85,12 +86,19 @@ func (c Change) prepare(ctx context.Context, visit *engine.Visit, file string) (
 	if reading == nil {
 		return revision{}, refusal
 	}
-	fetched, answer := reading.Collect(ctx, 2*largestFile+mostEvents)
-	if answer.Status != result.OK {
+	var f fetched
+	answer, err := reading.Consume(ctx, reading.Stderr, func(output io.Reader) (err error) {
+		f, err = readFetched(output)
+		return err
+	})
+	if err == nil && answer.Status != result.OK {
 		answer.Note(untouched.Rule, untouched.Message)
 		return revision{}, answer
 	}
-	r, err := c.revise(fetched)
+	var r revision
+	if err == nil {
+		r, err = c.revise(f)
+	}
 	if err != nil {
 		answer = visit.Answer(result.Failed, result.Reason{Rule: "edit", Message: err.Error()}, untouched)
 		answer.ExitCode = 1

@@ -20,7 +20,7 @@ type match struct{ start, end int }
 func replaceOnce(content []byte, old, replacement string) (edited []byte, toCRLF bool, err error) {
 	matches := find(content, old)
 	adaptable := !strings.Contains(old, "\r")
-	if adaptable && strings.Contains(old, "\n") {
+	if adaptable && strings.Contains(old, "\n") && bytes.IndexByte(content, '\r') >= 0 {
 		matches = append(matches, find(content, withCRLF(old))...)
 	}
 	if len(matches) == 0 {
@@ -34,7 +34,7 @@ func replaceOnce(content []byte, old, replacement string) (edited []byte, toCRLF
 		adapted := withCRLF(replacement)
 		replacement, toCRLF = adapted, adapted != replacement || m.end-m.start != len(old)
 	}
-	return slices.Concat(content[:m.start], []byte(replacement), content[m.end:]), toCRLF, nil
+	return bytes.Join([][]byte{content[:m.start], content[m.end:]}, []byte(replacement)), toCRLF, nil
 }
 
 // find lists the first places of text, overlapping ones too, but none that starts in the middle of a CRLF.

@@ -40,6 +40,7 @@ func (v version) digest() string {
 
 // revision is a file before and after a change.
 type revision struct {
+	path          string // as the history knows it
 	before, after version
 	toCRLF        bool // the edit's line endings were made the file's
 }
@@ -48,22 +49,16 @@ func (r revision) changesNothing() bool {
 	return r.before.mode == r.after.mode && bytes.Equal(r.before.content, r.after.content)
 }
 
-// revise applies the change to what host/fetch.sh printed.
-func (c Change) revise(fetched []byte) (r revision, err error) {
-	header, rest, _ := bytes.Cut(fetched, []byte("\n"))
-	var previousMode string
-	var previousSize uint32
-	if _, err := fmt.Sscan(string(header), &r.before.mode, &previousMode, &previousSize); err != nil || int64(previousSize) > int64(len(rest)) {
-		return r, errors.New("the host's answer was incomplete; this tool needs the GNU or busybox file tools, so use exec here")
-	}
-	r.before.content = rest[previousSize:]
+// revise applies the change to the file.
+func (c Change) revise(f fetched) (r revision, err error) {
+	r.path, r.before = f.path, f.current
 	if r.after.mode = c.Mode; r.before.exists() {
 		r.after.mode = cmp.Or(c.Mode, r.before.mode)
 	}
 	switch {
 	case c.Undo:
-		if r.after.content = rest[:previousSize]; previousMode != sameMode {
-			r.after.mode = previousMode
+		if r.after.content = f.previous.content; f.previous.mode != sameMode {
+			r.after.mode = f.previous.mode
 		}
 	case c.Old == "":
 		r.after.content, err = []byte(c.Content), checkNotAsShown(r.before.content, c.Content)
@@ -111,16 +106,24 @@ func errAsShown(line int) error {
 // order is the input of host/commit.sh.
 type order struct {
 	from, to   string
+	path       string // if known, which spares the host working out its key in the history
 	head, tail int
 	content    []byte
 }
 
 func (o order) text(dialect string) string {
-	return fmt.Sprintf("%s %s %d %d %s\n%s", o.from, o.to, o.head, o.tail, dialect, o.content)
+	// Only a line of ASCII comes through `read` unharmed in every shell and locale.
+	if strings.ContainsFunc(o.path, func(r rune) bool { return r < ' ' || r > '~' }) {
+		o.path = ""
+	}
+	return fmt.Sprintf("%s %s %d %d %s %x\n%s\n%s", o.from, o.to, o.head, o.tail, dialect, sha256.Sum256([]byte(o.path)), o.path, o.content)
 }
 
 func (c Change) orderFor(r revision) order {
-	o := order{from: r.before.digest(), to: r.after.digest()}
+	from := make(chan string, 1)
+	go func() { from <- r.before.digest() }()
+	o := order{path: r.path, to: r.after.digest()}
+	o.from = <-from
 	if c.Undo {
 		return o
 	}
@@ -142,9 +145,16 @@ func (c Change) blindOrder() order {
 
 // commonEnds counts the bytes that a and b share at their start and, apart from those, at their end.
 func commonEnds(a, b []byte) (head, tail int) {
+	const stride = 1024 // whole blocks compare many times faster than bytes
 	shorter := min(len(a), len(b))
+	for head+stride <= shorter && bytes.Equal(a[head:][:stride], b[head:][:stride]) {
+		head += stride
+	}
 	for head < shorter && a[head] == b[head] {
 		head++
+	}
+	for tail+stride <= shorter-head && bytes.Equal(a[len(a)-tail-stride:][:stride], b[len(b)-tail-stride:][:stride]) {
+		tail += stride
 	}
 	for tail < shorter-head && a[len(a)-1-tail] == b[len(b)-1-tail] {
 		tail++

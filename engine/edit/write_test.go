@@ -151,6 +151,17 @@ func TestAnyNameCanBeWritten(t *testing.T) {
 	s.expect("ls; "+leftovers, "d\n")
 }
 
+// The key is worked out here for most names, and on the host for the others.
+func TestTheHistoryKnowsAFileByItsResolvedPath(t *testing.T) {
+	t.Parallel()
+	s := sim(t, dev, "echo 'export LC_ALL=C.UTF-8' >.profile")
+	home := strings.TrimSpace(s.sh("pwd -P"))
+	for _, name := range []string{"plain", ` a\b `, "caf\xe9", "two\nlines"} {
+		s.write(args{"path": hostpath.Show("~/" + name), "content": "a"}, "exit=0")
+		s.sh(fmt.Sprintf("test -f .postern/history/v1/%x.1000000001.absent.%x", sha256.Sum256([]byte(home+"/"+name)), sha256.Sum256([]byte("a"))))
+	}
+}
+
 func TestALinkStaysALink(t *testing.T) {
 	t.Parallel()
 	s := sim(t, dev+`, deny: ["tee *kept"]`, "echo a | tee real >kept; ln -s real link; ln -s kept other; ln -s made dangling")

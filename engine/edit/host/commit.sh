@@ -3,12 +3,13 @@
 # what became of the file.
 #
 # Given: p_undo, p_mode, p_validate, p_patience (seconds for the
-# validation), and on stdin the line "FROM TO HEAD TAIL SHELL" followed by content.
+# validation), and on stdin the line "FROM TO HEAD TAIL SHELL KEY", a line with the
+# path that has this KEY in the history (or an empty one), and content.
 # FROM and TO are the digests that the file must have before and after, "absent",
 # or "any". The new file is the old one's first HEAD bytes, the content, and its
 # last TAIL bytes. SHELL runs the validation.
 
-p_in_place= p_staged= p_backup= p_revert= p_copied=
+p_in_place= p_staged= p_backup= p_saving= p_revert= p_copied= p_remove= p_done=
 
 # p_overwrite SOURCE never frees a block first, so a full disk cannot keep the
 # old content from going back.
@@ -37,6 +38,7 @@ p_restore() {
 
 p_finish() {
 	trap '' HUP INT TERM
+	p_saved 2>/dev/null
 	if [ -z "$p_revert" ]; then
 		:
 	elif p_restore; then
@@ -48,7 +50,10 @@ p_finish() {
 		p_backup=
 	fi
 	cd /
-	[ -z "$p_staged" ] || rm -rf "$p_stage" ${p_backup:+"$p_backup"}
+	[ -z "$p_staged" ] || rm -rf "$p_stage" ${p_backup:+"$p_part" "$p_backup"}
+	[ -n "$p_done" ] || return 0
+	# Nobody needs to wait for this, and the pause lets the answer go first.
+	{ sleep 0.01; p_prune; } </dev/null >/dev/null 2>&1 &
 }
 
 p_changed() {
@@ -57,27 +62,27 @@ p_changed() {
 
 # p_back_up copies the file into the history, under a name that is no version yet.
 p_back_up() {
-	p_backup=$p_history/$p_key.part p_sum=absent
-	if [ -n "$p_was" ]; then
-		cat "$p_at" >"$p_backup" || exit
-		p_digest <"$p_backup"
-	else
-		true >"$p_backup" || exit
-	fi
+	(umask 077 && exec >"$p_part" && if [ -n "$p_was" ]; then exec cat "$p_at"; fi) || exit
+	p_sum=absent
+	[ -z "$p_was" ] || p_digest <"$p_part"
 	case $p_from in any | "$p_sum") ;; *) p_changed ;; esac
 }
 
-# p_record makes the backup a version, before the file is touched.
-p_record() {
+# p_save makes the file a version in the history, while the new one is being staged.
+p_save() {
 	for p_last in "$p_history/$p_key".*.*.*; do :; done
 	p_last=${p_last#"$p_history/$p_key".}
 	p_last=${p_last%%.*}
 	case $p_last in *[!0-9]*) p_last=1000000000 ;; esac
 	p_before=${p_was:-absent}
 	[ "${p_mode:-$p_was}" != "$p_was" ] || [ -z "$p_was" ] || p_before=same
-	set -- "$p_history/$p_key.$((p_last + 1)).$p_before.$p_to"
-	mv -f "$p_backup" "$1" || exit
-	p_backup=$1
+	p_backup=$p_history/$p_key.$((p_last + 1)).$p_before.$p_to
+	{ p_back_up && exec mv -f "$p_part" "$p_backup"; } &
+	p_saving=$!
+}
+
+p_saved() {
+	[ -z "$p_saving" ] || wait "$p_saving"
 }
 
 p_content() {
@@ -86,12 +91,28 @@ p_content() {
 	elif [ "$p_head,$p_tail" = 0,0 ]; then
 		cat
 	else
-		head -c "$p_head" "$p_backup" && cat && tail -c "$p_tail" "$p_backup"
+		head -c "$p_head" "$p_at" && cat && tail -c "$p_tail" "$p_at"
 	fi
 }
 
-# p_prepare makes the new file from a copy of the old, which carries the owner,
-# the ACL and the extended attributes.
+p_mine() {
+	[ -O "$1" ] && [ -G "$1" ]
+}
+
+# p_inherit starts the new file as a copy of the old, which carries the owner, the
+# ACL and the extended attributes. Only GNU cp can leave the content out.
+p_inherit() {
+	cp -a --attributes-only "$p_at" "./$p_name" 2>/dev/null || cp -a "$p_at" "./$p_name" || exit
+	[ -f "./$p_name" ] && [ ! -L "./$p_name" ] || p_changed
+	p_copied="$p_owner $p_was"
+	p_mine "$p_at" && p_mine "./$p_name" || p_copied=$(stat -c '%u:%g %a' "./$p_name")
+	if [ "${p_copied% *}" != "$p_owner" ]; then
+		p_in_place="its owner or group could not be kept otherwise"
+		rm -f "./$p_name"
+	fi
+}
+
+# p_prepare leaves the new file verified, and the backup complete.
 p_prepare() {
 	if [ -z "$p_was" ] || [ -n "$p_in_place" ]; then
 		:
@@ -100,18 +121,16 @@ p_prepare() {
 	elif p_mounted; then
 		p_in_place="it is bind-mounted"
 	else
-		cp -a "$p_at" "./$p_name" || exit
-		[ -f "./$p_name" ] && [ ! -L "./$p_name" ] || p_changed
-		p_copied=$(stat -c '%u:%g %a' "./$p_name")
-		if [ "${p_copied% *}" != "$p_owner" ]; then
-			p_in_place="its owner or group could not be kept otherwise"
-			rm -f "./$p_name"
-		fi
+		p_inherit
 	fi
-	umask "$p_umask"
 	p_content >"./$p_name" || exit
 	p_digest <"./$p_name"
-	case $p_to in any | "$p_sum") ;; *) p_fail "not all of the new content arrived" ;; esac
+	p_saved || exit
+	case $p_to in any | "$p_sum") ;; *)
+		p_unchanged || p_changed
+		p_fail "not all of the new content arrived"
+		;;
+	esac
 	p_mode=${p_mode:-$p_was}
 }
 
@@ -150,19 +169,21 @@ p_check() (
 	exec "$@"
 ) </dev/null >&2
 
-read -r p_from p_to p_head p_tail p_shell || p_fail "the new content did not arrive"
-p_umask=$(umask) p_remove=
-umask 077
+read -r p_from p_to p_head p_tail p_shell p_key && IFS= read -r p_keyed || p_fail "the new content did not arrive"
 p_find_history
 if [ ! -d "$p_history" ]; then
-	mkdir -p "$p_history" && chmod 700 "$p_top/history" && p_private "$p_top" || exit
+	(umask 077 && exec mkdir -p "$p_history") && chmod 700 "$p_top/history" && p_private "$p_top" || exit
 fi
 trap p_finish EXIT
 trap 'exit 143' HUP INT TERM
 trap : PIPE
 p_enter_stage
-p_back_up
-if [ -n "$p_undo" ]; then
+p_part=$p_history/$p_key.part
+if [ -z "$p_undo" ]; then
+	p_save
+else
+	p_backup=$p_part
+	p_back_up
 	p_find_previous "$p_sum"
 	case $p_before,$p_to in
 	absent,absent) p_remove=1 ;;
@@ -172,11 +193,9 @@ if [ -n "$p_undo" ]; then
 	esac
 fi
 if [ -n "$p_remove" ]; then
-	umask "$p_umask"
 	sync "$p_backup" || exit
 else
 	p_prepare
-	[ -n "$p_undo" ] || p_record
 	sync "./$p_name" "$p_backup" "$p_history" || exit
 fi
 
@@ -190,10 +209,8 @@ if [ -n "$p_validate" ]; then
 	}
 	trap '' HUP INT TERM
 fi
-p_revert=
+p_revert= p_done=1
 if [ -n "$p_undo" ]; then rm -f "$p_previous"; else p_backup=; fi
 [ -z "$p_in_place" ] || echo "in place: $p_in_place"
 if [ -n "$p_remove" ]; then echo removed; elif [ -n "$p_was" ]; then echo replaced; else echo created; fi
-# Nobody needs to wait for this.
-p_prune </dev/null >/dev/null 2>&1 &
-exit 0
+# No exit here: in a login shell it would run ~/.bash_logout first.

@@ -3,7 +3,7 @@
 
 # p_digest sets p_sum to the SHA-256 of its stdin.
 p_digest() {
-	p_sum=$(sha256sum) || p_fail "sha256sum failed; write needs it on the host"
+	p_sum=$(exec sha256sum) || p_fail "sha256sum failed; write needs it on the host"
 	p_sum=${p_sum%% *}
 }
 
@@ -12,7 +12,8 @@ p_private() {
 }
 
 # p_find_history sets p_top, p_history and p_key. The history belongs to the
-# account that writes, so under sudo it is root's.
+# account that writes, so under sudo it is root's. A p_key that was given stays, if
+# p_keyed says that it is for this file.
 p_find_history() {
 	p_top=$HOME
 	[ -z "$p_sudo" ] || p_top=~root
@@ -23,6 +24,7 @@ p_find_history() {
 	fi
 	p_history=$p_top/history/v1
 	[ ! -e "$p_top" ] || p_private "$p_top" || p_fail "$p_top belongs to another account, so no history can be kept there; remove it"
+	[ "$p_keyed" != "$p_file" ] || return 0
 	p_key=$(printf %s "$p_file" | sha256sum) || p_fail "sha256sum failed; write needs it on the host"
 	p_key=${p_key%% *}
 }
@@ -41,8 +43,9 @@ p_find_previous() {
 }
 
 # p_prune keeps the file's last ten versions, and of all files' those that are
-# among the newest 1000, the newest 256 MiB and the last 30 days.
-p_prune() (
+# among the newest 1000, the newest 256 MiB and the last 30 days. It is for a
+# subshell.
+p_prune() {
 	cd "$p_history" || exit
 	set -- "$p_key".*.*.*
 	while [ $# -gt 10 ]; do
@@ -53,4 +56,4 @@ p_prune() (
 		awk 'NR == 1 { now = $1 } (total += $2) > 268435456 || NR > 1000 || $1 < now - 2592000 { print $3 }')
 	set -f
 	[ -z "$p_old" ] || rm -f $p_old
-)
+}

@@ -4,7 +4,7 @@
 #
 # Given: p_largest.
 
-p_start=$PWD p_name=${p_path##*/} p_size= p_was=
+p_start=$PWD p_name=${p_path##*/} p_size= p_was= p_keyed=
 case $p_path in /proc/* | /sys/*) p_fail "$p_path is a kernel setting, which cannot be replaced or restored; use exec" ;; esac
 if p_missing; then
 	[ -d "${p_path%/*}/" ] || p_fail "${p_path%/*}: no such directory; create it first"
@@ -13,7 +13,7 @@ else
 	[ ! -d "$p_path" ] || p_fail "$p_path is a directory; give the path of a file"
 	[ -f "$p_path" ] || p_fail "$p_path is not a regular file; use exec"
 	[ -r "$p_path" ] && [ -w "$p_path" ] || p_denied "$p_path: permission denied"
-	p_facts=$(stat -c '%s %h %u:%g %a' "$p_path") || exit
+	p_facts=$(exec stat -c '%s %h %u:%g %a' "$p_path") || exit
 	set -- $p_facts
 	p_size=$1 p_links=$2 p_owner=$3 p_was=$4
 	[ "$p_size" -le "$p_largest" ] || p_fail "$p_path has $p_size bytes, and write takes up to $p_largest; use transfer or exec"
