@@ -41,14 +41,24 @@ if read -r p_action p_a p_b; then
 	exit
 fi
 
-# A repository's store is large, and would be left out anyway. Whatever fails
-# among the small files is asked for again by itself, and explained then.
-p_git=.git
-[ "$p_top" = . ] || p_git=
+# Whatever fails among the small files is asked for again by itself, and explained then.
 echo "$p_sum"
-find "$p_top" -exec stat -c "$p_record%n//" {} + -name "$p_git" -prune
-echo "end $?//"
-find "$p_top" -name "$p_git" -prune -o -type f -size "-${p_small}c" -exec $p_sum {} + 2>/dev/null
-echo //
-find "$p_top" -name "$p_git" -prune -o \( -type l -o -type f -size "-${p_small}c" \) -exec tar -cf - {} + 2>/dev/null
-exit 0
+if [ "$p_top" = . ]; then
+	# A repository's store is large, and would be left out anyway.
+	find . -exec stat -c "$p_record%n//" {} + -name .git -prune
+	echo "end $?//"
+	find . -name .git -prune -o -type f -size "-${p_small}c" -exec $p_sum {} + 2>/dev/null
+	echo //
+	find . -name .git -prune -o \( -type l -o -type f -size "-${p_small}c" \) -exec tar -cf - {} + 2>/dev/null || :
+else
+	p_facts=$(exec stat -c "$p_record%n//" "$p_top") || exit 1
+	printf '%s\nend 0//\n' "$p_facts"
+	p_size=${p_facts#* }
+	if [ "${p_size%% *}" -lt "$p_small" ]; then
+		$p_sum "$p_top"
+		echo //
+		tar -cf - "$p_top" || :
+	else
+		echo //
+	fi 2>/dev/null
+fi

@@ -87,6 +87,14 @@ p_receive() {
 	return 1
 }
 
+# p_flush runs beside the checksum, and takes the place of its subshell.
+p_flush() {
+	[ -n "$p_tree" ] || exec sync x
+	# One flush of the file system beats many of single files.
+	[ "$p_files" -le 16 ] || exec sync -f .
+	exec xargs -0 sync . <list
+}
+
 # p_assemble leaves x whole, verified and on the disk.
 p_assemble() {
 	tar -xpof - || p_refuse "the data could not be stored"
@@ -96,13 +104,13 @@ p_assemble() {
 		p_to=$(cat "$p_large") && mv "${p_large%.name}" "${p_to%.}" || p_refuse "the data could not be stored"
 	done
 	[ -z "$p_tree" ] || tar -xpof folders || p_refuse "the data could not be stored"
-	if [ -n "$p_tree" ]; then p_found=$(xargs -0 cat /dev/null <list | $p_sum); else p_found=$($p_sum <x); fi
+	p_flush &
+	if [ -n "$p_tree" ]; then p_found=$(xargs -0 cat /dev/null <list | $p_sum); else p_found=$(exec $p_sum <x); fi
+	wait $! || p_refuse "the data could not be stored"
 	case " $p_expected " in
 	*" ${p_found%% *} "*) ;;
 	*) p_refuse "what arrived differs from the source, which may have been changing: try again" ;;
 	esac
-	# One flush of the file system beats many of single files.
-	if [ "$p_files" -le 16 ]; then xargs -0 sync . <list; else sync -f .; fi || p_refuse "the data could not be stored"
 }
 
 # p_meet ACTION NAME calls ACTION for each name, at or below NAME, that both sides have.
@@ -173,7 +181,9 @@ p_publish() {
 	[ -z "$p_overwrite" ] || p_how=-f
 	p_meet p_check ''
 	if [ -f replaced ]; then
-		xargs -0 stat -c '%u:%g %a %h' <replaced >owners || p_refuse "the files to replace could not be examined"
+		set -- stat -c '%u:%g %a %h'
+		if [ -n "$p_tree" ]; then xargs -0 "$@" <replaced; else "$@" x "$p_path"; fi >owners ||
+			p_refuse "the files to replace could not be examined"
 		p_meet p_inherit '' <owners
 	fi
 	# From here on, a stop or a lost link would only leave a mixed tree.
