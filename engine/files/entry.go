@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,27 +38,32 @@ func (e Entry) line(name string) string {
 // parseEntries reads what host/describe.sh prints. The entries are keyed by name, and have no Path yet.
 func parseEntries(output string) map[string]Entry {
 	entries := map[string]Entry{}
-	records, links, _ := strings.Cut(output, "\x00")
-	for record := range strings.SplitSeq(records, "//\n") {
-		field := strings.SplitN(record, "/", 8)
-		if len(field) < 8 {
-			continue
-		}
-		mode, err := strconv.ParseUint(field[0], 16, 32)
-		size, err2 := strconv.ParseInt(field[1], 10, 64)
-		modified, err3 := strconv.ParseInt(field[2], 10, 64)
-		if cmp.Or(err, err2, err3) == nil {
-			entries[field[7]] = Entry{
-				Type: typeOf(mode), Size: size, Mode: fmt.Sprintf("%04o", mode&0o7777), MTime: time.Unix(modified, 0).UTC().Format(time.RFC3339),
-				Owner: accountName(field[3], field[4]), Group: accountName(field[5], field[6]),
-			}
+	var records strings.Builder
+	targets := map[string]string{}
+	for piece := range slices.Chunk(strings.Split(output, "\x00"), 3) {
+		if records.WriteString(piece[0]); len(piece) == 3 {
+			targets[piece[1]] = strings.TrimSuffix(piece[2], "\n")
 		}
 	}
-	for link := strings.Split(links, "\x00"); len(link) >= 2; link = link[2:] {
-		if entry, ok := entries[link[0]]; ok {
-			entry.Target = hostpath.Show(strings.TrimSuffix(link[1], "\n"))
-			entries[link[0]] = entry
+	for record := range strings.SplitSeq(records.String(), "//\n") {
+		field := strings.SplitN(record, "/", 8)
+		if len(field) < 8 || len(field[0]) != len("-rwxrwxrwx") {
+			continue
 		}
+		seconds, _, _ := strings.Cut(field[2], ".")
+		size, err := strconv.ParseInt(field[1], 10, 64)
+		modified, err2 := strconv.ParseInt(seconds, 10, 64)
+		if cmp.Or(err, err2) != nil {
+			continue
+		}
+		entry := Entry{
+			Type: typeOf(field[0][0]), Size: size, Mode: octal(field[0][1:]), MTime: time.Unix(modified, 0).UTC().Format(time.RFC3339),
+			Owner: accountName(field[3], field[4]), Group: accountName(field[5], field[6]),
+		}
+		if target := targets[field[7]]; target != "" {
+			entry.Target = hostpath.Show(target)
+		}
+		entries[field[7]] = entry
 	}
 	return entries
 }
@@ -69,10 +75,24 @@ func accountName(id, name string) string {
 	return hostpath.Show(name)
 }
 
-// typeOf names the S_IFMT bits.
-func typeOf(mode uint64) string {
-	types := [16]string{1: "fifo", 2: "device", 4: "directory", 6: "device", 8: "file", 10: "symlink", 12: "socket"}
-	return cmp.Or(types[mode>>12&15], "unknown")
+// typeOf names the first letter of a mode as ls shows it.
+func typeOf(letter byte) string {
+	types := map[byte]string{'p': "fifo", 'c': "device", 'd': "directory", 'b': "device", '-': "file", 'l': "symlink", 's': "socket"}
+	return cmp.Or(types[letter], "unknown")
+}
+
+// octal takes the nine letters that follow it.
+func octal(letters string) string {
+	mode := 0
+	for i, letter := range []byte(letters) {
+		if strings.IndexByte("rwxst", letter) >= 0 {
+			mode |= 0o400 >> i
+		}
+		if strings.IndexByte("sStT", letter) >= 0 {
+			mode |= 0o4000 >> (i / 3)
+		}
+	}
+	return fmt.Sprintf("%04o", mode)
 }
 
 // soleEntry is the one entry of a description, under the given path.

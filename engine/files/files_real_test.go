@@ -25,10 +25,14 @@ func TestRealUserlands(t *testing.T) {
 			for _, name := range oddNames {
 				script += strings.ReplaceAll("\nmkdir ./N; printf %s N >./N/N", "N", shell.Quote(name))
 			}
-			host.Root(t, script)
+			host.Root(t, script+"\nmkdir /tmp/odd; cd /tmp/odd; "+oddEntries+"\nmkdir /tmp/shut; cd /tmp/shut; seq 9 | xargs mkdir -m 700")
 			agent := testagent.Start(t, testbed.Registry(t, "servers: box: "+host.Entry(`shell: "`+dialect+`"`)))
 
 			expectOddNames(t, agent, "/tmp/top")
+			expectOddEntries(t, agent, "/tmp/odd")
+			if a := call(t, agent, args{"path": "/tmp/shut", "action": "find"}); a.Total != 9 || strings.Count(a.Stderr, "denied") != 3 {
+				t.Errorf("%+v", a)
+			}
 			expectText(t, agent, args{"path": "/tmp/long", "offset": 150000, "limit": 2}, "exit=0", "stdout:\n150000\n150001")
 			expectText(t, agent, args{"path": "/tmp/long", "cursor": "150000.3", "limit": 1}, "exit=0", "stdout:\n0000")
 			expectText(t, agent, args{"path": "/tmp/fifo"}, "exit=1", "fifo")

@@ -208,6 +208,36 @@ func TestListFindAndStat(t *testing.T) {
 	}
 }
 
+// oddEntries makes what expectOddEntries looks for, in the current folder.
+const oddEntries = `for mode in 0000 0777 1776 2654 4100 7001; do : >$mode; chmod $mode $mode; done; mkfifo pipe
+	TZ=UTC touch -t 196912312359.58 0777; ln -s 'a//
+b
+' link; ln -s /dev/null link2`
+
+func expectOddEntries(t *testing.T, agent *testagent.Agent, folder string) {
+	t.Helper()
+	entries := call(t, agent, args{"action": "list", "path": folder}).Entries
+	if len(entries) != 9 {
+		t.Fatalf("%+v", entries)
+	}
+	for _, entry := range entries[:6] {
+		if entry.Type != "file" || entry.Mode != filepath.Base(entry.Path) {
+			t.Errorf("%+v", entry)
+		}
+	}
+	if entries[1].MTime != "1969-12-31T23:59:58Z" || entries[6].Target != hostpath.Show("a//\nb\n") ||
+		entries[7].Target != "/dev/null" || entries[8].Type != "fifo" {
+		t.Errorf("%+v", entries)
+	}
+	expectText(t, agent, args{"action": "stat", "path": "/dev/null"}, "device    0666")
+}
+
+func TestEveryModeTypeAndTarget(t *testing.T) {
+	t.Parallel()
+	_, agent := box(t, "", "mkdir d; cd d; "+oddEntries)
+	expectOddEntries(t, agent, "d")
+}
+
 func TestPagesAddUpToTheFolder(t *testing.T) {
 	t.Parallel()
 	_, agent := box(t, "", `mkdir d; cd d; seq 1000 1299 | xargs touch`)

@@ -46,7 +46,7 @@ func (p plan) findScript() string {
 }
 
 func (p plan) find(ctx context.Context, visit *engine.Visit, path string) result.Answer {
-	output, answer := visit.Collect(ctx, 4*mostNameBytes+p.pageEntries()*largestDescription/3)
+	output, answer := visit.Collect(ctx, 4*mostNameBytes+p.pageEntries()*largestDescription)
 	if answer.Status != result.OK {
 		return answer
 	}

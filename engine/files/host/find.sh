@@ -16,11 +16,19 @@ fi
 [ -r "$p_path" ] && cd "$p_path" 2>/dev/null || p_denied "$p_path: permission denied"
 export LC_ALL=C
 
+p_first_causes() {
+	for p_turn in 1 2 3; do
+		IFS= read -r p_cause || return
+		printf '%s\n' "$p_cause"
+	done
+	cat >/dev/null
+}
+
 # Only the first line of a name can start with "././". The status line sorts
 # last, and shows that every stage ran to its end. With less memory, sort would
 # write temporary files.
 p_page=$(
-	{ { find ././ -mindepth 1 "$@" 2>&1 >&3; printf '//%s\n' $? >&3; } | sed -n 1,3p >&2; } 3>&1 |
+	{ { find ././ -mindepth 1 "$@" 2>&1 >&3; printf '//%s\n' $? >&3; } | p_first_causes >&2; } 3>&1 |
 		awk -v most="$p_most" '
 			/^\/\// { print (found ? "\n" : "") $0; exit }
 			!/^\.\/\.\// { printf "//n%s", $0; next }

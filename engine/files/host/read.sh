@@ -16,18 +16,21 @@ p_stage() {
 	case $? in 0 | 141) ;; *) echo failed >&3 ;; esac
 }
 
+p_piece() {
+	if [ "$p_line" = 1 ]; then
+		p_stage tail -c "+$p_column" "$p_path"
+	elif [ "$p_column" = 1 ]; then
+		p_stage tail -n "+$p_line" "$p_path"
+	else
+		p_stage tail -n "+$p_line" "$p_path" | p_stage tail -c "+$p_column"
+	fi | p_stage head -c "$p_bytes"
+}
+
 if [ "$p_line,$p_column,$p_lines" = 1,1,0 ]; then
 	head -c "$p_bytes" "$p_path"
 else
-	[ "$p_lines" != 0 ] || p_lines=$p_bytes
 	{ p_failed=$({
-		if [ "$p_line" = 1 ]; then
-			p_stage tail -c "+$p_column" "$p_path"
-		elif [ "$p_column" = 1 ]; then
-			p_stage tail -n "+$p_line" "$p_path"
-		else
-			p_stage tail -n "+$p_line" "$p_path" | p_stage tail -c "+$p_column"
-		fi | p_stage head -c "$p_bytes" | p_stage head -n "$p_lines"
+		if [ "$p_lines" = 0 ]; then p_piece; else p_piece | p_stage head -n "$p_lines"; fi
 	} 3>&1 >&4); } 4>&1
 	[ -z "$p_failed" ]
 fi
