@@ -13,7 +13,8 @@ l_from= l_to=
 
 # l_container reads the container $1, whose place among the others is $2.
 l_container() {
-	l_tail=$((2 * l_want + 50)) l_state=wider
+	l_tail=$((l_want + 50)) l_state=wider
+	[ -z "$l_at$l_grep$l_until" ] || l_tail=$((l_tail + l_want))
 	while [ "$l_state" = wider ]; do
 		l_scanned "$(l_source l_logs "$1" | tr '\000' '\032' |
 			awk -v "tail=$l_tail" -v "id=$2" -v "from=$l_from" -v "to=$l_to" -v "now=$3" "$l_awk")"
