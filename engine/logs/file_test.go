@@ -29,7 +29,7 @@ var fileCases = map[string]func(box){
 		b.expect("all matches", all, seq(100, 100, 5000))
 	},
 
-	// The first of the widest windows has no match, and starts within line 9828. Only a line that was cut ends in a dot.
+	// Only a line that was cut ends in a dot.
 	"far back": func(b box) {
 		b.run(`seq 21000 | awk 'BEGIN { while (length(dots) < 986) dots = dots "." }
 			{ printf "%s%s %6d\n", ($1 == 3 || $1 == 9828 ? "needle" : "filler"), dots, $1 }' >far.log`)

@@ -13,7 +13,7 @@ import (
 var plainPlace = regexp.MustCompile(`^[0-9a-z ;=:.TZ-]*$`)
 
 func FuzzRecordsGiveOnlyPlaces(f *testing.F) {
-	f.Add("F\t1 2 3\t.1\nL\t0 4\tone\nU\t4 2\tt\nM\n")
+	f.Add("F\t1 3\t.1\none\n" + strings.Repeat(" ", headBytes) + "\nL\t0 4\tone\nU\t4 2\tt\nM\n")
 	f.Add("L\t2027-01-31T14:30:00.000000000Z 0123456789ab 1\ttext\r\nE\t\tno\n")
 	f.Add("N\ts=" + strings.Repeat("a", 32) + ";i=1;b=" + strings.Repeat("b", 32) + ";m=2;t=3;x=4\ta\x1eb\n")
 	f.Fuzz(func(t *testing.T, said string) {

@@ -47,6 +47,12 @@ func parsePattern(text string) (*pattern, error) {
 
 func (p *pattern) matches(line []byte) bool { return p == nil || p.exact.Match(line) }
 
+// seesNUL reports whether a match could take in a NUL, or start a line after some. If not, grep finds the same lines
+// whether or not the NULs have been replaced.
+func (p *pattern) seesNUL() bool {
+	return strings.ContainsAny(strings.ReplaceAll(p.forAwk, "[.]", ""), ".^"+shownNUL)
+}
+
 const (
 	// Not every awk takes an empty group, so this matches nothing in another way.
 	awkNothing = "(\x01?)"
@@ -117,7 +123,7 @@ func forAwk(re *syntax.Regexp) string {
 	case syntax.OpCharClass:
 		return classForAwk(re)
 	case syntax.OpBeginLine, syntax.OpBeginText:
-		return "^"
+		return "^" + shownNUL + "*" // awk drops those that start a line, but grep sees them
 	case syntax.OpEndLine, syntax.OpEndText:
 		return "\r?$"
 	case syntax.OpCapture:

@@ -14,6 +14,7 @@ const (
 	longestLine = 256 << 10 // the host sends no more of a line
 	headBytes   = 1024      // of a file, by which it is known
 	anchorBytes = 256       // of a line, likewise
+	shownNUL    = "\x1a"    // since few awks can read a NUL
 	dockerTime  = "2006-01-02T15:04:05.000000000Z"
 	shownTime   = "2006-01-02T15:04:05.000Z "
 )
@@ -47,8 +48,10 @@ type scan struct {
 func parseScan(data []byte, kind Kind, back bool) (*scan, error) {
 	s := &scan{}
 	var source [2]string // the position and the name from the last F
-	for line := range bytes.Lines(data) {
-		letter, rest, _ := bytes.Cut(bytes.TrimSuffix(line, []byte{'\n'}), []byte{'\t'})
+	for len(data) > 0 {
+		var line []byte
+		line, data, _ = bytes.Cut(data, []byte{'\n'})
+		letter, rest, _ := bytes.Cut(line, []byte{'\t'})
 		position, text, _ := bytes.Cut(rest, []byte{'\t'})
 		switch letter := string(letter); letter {
 		case "L", "U", "A", "N": // a line, an unfinished one, one that was passed over, the newest
@@ -63,7 +66,9 @@ func parseScan(data []byte, kind Kind, back bool) (*scan, error) {
 				s.newest = e.at
 			}
 		case "F": // the file or container that what follows is from
-			source = [2]string{string(position), string(text)}
+			if source = [2]string{string(position), string(text)}; kind == File {
+				source[0], data = identify(source[0], data)
+			}
 		case "K":
 			s.otherKind, s.otherPath = Kind(position), string(text)
 		case "R":
@@ -90,6 +95,15 @@ func parseScan(data []byte, kind Kind, back bool) (*scan, error) {
 		})
 	}
 	return s, nil
+}
+
+// identify takes a file's first bytes from the start of data, and puts their sum between its inode and their length.
+// They come as they are, so what ends them is too long to be among them.
+func identify(position string, data []byte) (identity string, rest []byte) {
+	head, rest, _ := bytes.Cut(data, fmt.Appendf(nil, "\n%*s\n", headBytes, ""))
+	head = bytes.ReplaceAll(bytes.TrimSuffix(head, []byte{'\n'}), []byte{0}, []byte(shownNUL)) // as awk sees them
+	inode, length, _ := strings.Cut(position, " ")
+	return fmt.Sprintf("%s %d %s", inode, sum(head), length), rest
 }
 
 func parseEntry(kind Kind, source [2]string, position string, text []byte) (e entry, ok bool) {
@@ -158,7 +172,7 @@ func (at place) forHost(kind Kind) string {
 	return ""
 }
 
-// sum is what l_sum in host/file.sh computes, in arithmetic that awk does exactly.
+// sum is what l_sum in host/seek.sh computes, in arithmetic that awk does exactly.
 func sum(data []byte) (total uint64) {
 	for _, b := range data {
 		total = (total*257 + uint64(b)) % 4294967291

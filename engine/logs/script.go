@@ -16,12 +16,11 @@ import (
 //go:embed host
 var hostFiles embed.FS
 
-// scripts holds each kind's script, after the assignment of its awk program.
+// scripts holds the script of each kind but File, after the assignment of its awk program.
 var scripts = sync.OnceValue(func() map[Kind]string {
 	journal := assign("l_awk", source("start.awk", "journal.awk")) + source("journal.sh")
 	docker := assign("l_awk", source("start.awk", "docker.awk")) + source("docker.sh")
 	return map[Kind]string{
-		File: assign("l_awk", source("start.awk", "stamp.awk", "file.awk")) + source("file.sh"),
 		Unit: journal, System: journal,
 		Container: docker + source("container.sh"),
 		Compose:   docker + source("project.sh", "compose.sh"),
@@ -67,13 +66,33 @@ func (r *reader) command(kind Kind, target string, detect bool) (gate.Command, *
 	if detect {
 		fmt.Fprintf(&script, "l_kind=%s l_kinds='%s file'\n%s", kind, strings.Trim(fmt.Sprint(r.guesses()), "[]"), detectScript())
 	}
-	script.WriteString(scripts()[kind])
+	if kind == File {
+		script.WriteString(r.fileScript())
+	} else {
+		script.WriteString(scripts()[kind])
+	}
 
 	command := gate.Command{Script: script.String(), Sudo: r.Sudo}
 	if kind == File && r.Kind != System || kind == Compose || detect {
 		command.Cwd = r.Cwd
 	}
 	return command, r.typed(kind, target)
+}
+
+// fileScript has only the parts that this call can need, since a shell takes longer to read them than to run them.
+func (r *reader) fileScript() string {
+	// Some awks refuse a program that names a function it lacks.
+	stamp, parts := "function stamp(line) {}\n", ""
+	if r.since+r.until != "" {
+		stamp, parts = source("stamp.awk"), source("bisect.sh")
+	}
+	if len(r.from.at) > 0 {
+		parts += source("seek.sh")
+	}
+	if r.pattern != nil {
+		parts += fmt.Sprintf("l_sees_nul=%t\n", r.pattern.seesNUL()) + source("sift.sh")
+	}
+	return assign("l_awk", source("start.awk")+stamp+source("file.awk")) + parts + source("file.sh")
 }
 
 func (r *reader) typed(kind Kind, target string) *gate.Typed {

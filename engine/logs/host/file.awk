@@ -3,15 +3,26 @@
 # Given: from, to, end (the file's size, or -1 if it is being unpacked), skip
 # (where to begin in such a stream), live (the file may still grow), widest (no
 # wider window will follow), part (the window was cut short, perhaps within a
-# line) and lenient (the log is known to have timestamps).
+# line) and lenient (the log is known to have timestamps). With picked, the input
+# is at most that many bytes from the end of l_matches in sift.sh, and only lines
+# that reach beyond the offset after are read.
 #
-# The state is "on" (go on from the edge), "wider" (try again with more), "past"
-# (the rest is out of the range of time), "late" (all of this is after until),
-# "untimed" or "short" (the file has shrunk).
+# The state is "on" (go on from the edge), "blank" (the same, but no line ended
+# here), "wider" (try again with more), "past" (the rest is out of the range of
+# time), "late" (all of this is after until), "untimed" or "short" (the file has
+# shrunk).
 BEGIN {
 	position = edge = from
 	timed = has_since || has_until
 	state = "on"
+}
+
+picked {
+	received += length($0) + 1
+	if (NR == 1) next
+	position = from + substr($0, 1, index($0, ":") - 1)
+	$0 = substr($0, index($0, ":") + 1)
+	if (position + length($0) < after) next
 }
 
 {
@@ -19,7 +30,7 @@ BEGIN {
 	position += length($0) + 1
 	if (start < skip) next
 	if (start >= to) exit
-	line = $0
+	line = position > to ? substr($0, 1, to - start) : $0
 	unfinished = 0
 
 	# A line that the window cuts is left to the next one, unless it fills the widest.
@@ -63,7 +74,7 @@ BEGIN {
 	}
 	if (!when && (pattern == "" || line ~ pattern)) {
 		kept[++high] = record(unfinished ? "U" : "L", place(start, position), line)
-		size[high] = length(line)
+		total += size[high] = length(line)
 		if (high - low >= want) {
 			delete kept[low++]
 			oldest = "dropped"
@@ -78,12 +89,14 @@ function place(first, next_one) {
 
 END {
 	if (position < to && end >= 0 && state == "on" && (back || high < want)) state = "short"
+	else if (picked && (!NR || received >= picked && high < want && total <= room)) state = "wider"
 	else if (!widest && (back ? edge >= to : edge == from && to < end && state == "on")) state = "wider"
 	else if (timed && !stamped && !lenient && NR) state = widest ? "untimed" : "wider"
 	else if (timed && !stamped && back && !widest) state = "wider"
 	# One old date may be only a part of a message.
 	else if (back && count[-1] > stamped / 2) state = "past"
 	else if (back && stamped && count[1] == stamped) state = "late"
+	else if (state == "on" && !newest_end) state = "blank"
 
 	if (state ~ /short|wider|untimed/) low = high + 1
 	whole = page(state, back, edge)
