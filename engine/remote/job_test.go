@@ -232,3 +232,20 @@ func TestBadJobArguments(t *testing.T) {
 		}
 	}
 }
+
+// stalled is a reader of output that takes nothing until it is closed.
+type stalled chan struct{}
+
+func (s stalled) Write(text []byte) (int, error) {
+	<-s
+	return len(text), nil
+}
+
+func TestAJobsEndIsOnRecordWhileItsOutputIsStuck(t *testing.T) {
+	t.Parallel()
+	b, job, reader := newBox(t, testbed.Sim(t), ""), NewJob(NewJobID(), ""), make(stalled)
+	defer close(reader)
+	go b.RunJob(t.Context(), b.asChange(gate.Command{Script: "timeout 2 yes; exit 7"}), job, reader, io.Discard)
+	eventually(t, "the host keeps it", func() bool { return len(b.jobFiles()) > 1 })
+	b.wantJob(b.another().query(JobQuery{Action: WaitJob, ID: job.id, Wait: time.Minute}), Exited, 7)
+}

@@ -74,9 +74,10 @@ p_report() {
 		esac;
 		[ -n "$p_killed" ] && [ "$p_status" -gt 128 ] && p_signal=$(kill -l "$p_status");
 		[ -z "$p_group" ] || p_linger;
+		# The record comes first, since the markers may be stuck behind unread output.
+		[ -z "$p_keeps" ] || p_record ended "$p_status" "${p_signal:--}" "$p_name$p_secret";
 		p_say end "$p_status" "${p_signal:--}" >&7;
 		p_say end "$p_status" "${p_signal:--}" >&6;
-		[ -z "$p_keeps" ] || p_record ended "$p_status" "${p_signal:--}" "$p_name$p_secret";
 		[ -n "$p_shared" ] && [ "$p_status" -le 128 ] || return;
 		p_killed=;
 	done 2>/dev/null;
