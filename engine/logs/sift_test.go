@@ -46,7 +46,8 @@ func search(t *testing.T, shell, log, grep, prelude string) (found []string) {
 func TestASearchFindsEachMatchOnceWhereverTheEdgesFall(t *testing.T) {
 	t.Parallel()
 	const (
-		noOffsets = `grep() { [ "$1" != -ab ] || return 2; command grep "$@"; }; `
+		noOffsets = `grep() { [ "$1" != -abE ] || return 2; command grep "$@"; }; `
+		coloured  = `grep() { command grep --color=always "$@"; }; `
 		dying     = `grep() { [ "$1" = -abE ] || { command grep "$@"; return; }; head -c 99 | command grep "$@"; return 2; }; `
 	)
 	for seed, c := range []struct{ shell, grep, prelude string }{
@@ -57,6 +58,7 @@ func TestASearchFindsEachMatchOnceWhereverTheEdgesFall(t *testing.T) {
 		{"sh", `\x1aneedle`, ""},
 		{"sh", "needle", noOffsets},
 		{"sh", "needle", dying},
+		{"bash", "needle", coloured},
 	} {
 		t.Run(c.grep, func(t *testing.T) {
 			t.Parallel()

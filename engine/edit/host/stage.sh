@@ -38,7 +38,7 @@ p_enter_stage() {
 # p_mounted succeeds if the file is a mount point, or is bind-mounted somewhere,
 # as into a container. Given: p_mount_name, its name as mountinfo spells it.
 p_mounted() {
-	p_mounts=$(exec grep -hsF -e "/$p_mount_name " /proc/[0-9]*/mountinfo)
+	p_mounts=$(unset GREP_OPTIONS && exec grep -hsF -e "/$p_mount_name " /proc/[0-9]*/mountinfo)
 	[ -n "$p_mounts" ] || return
 	printf '%s\n' "$p_mounts" | p_file=$p_file LC_ALL=C awk '
 		function plain(text) {

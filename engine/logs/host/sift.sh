@@ -10,7 +10,7 @@ l_sift() {
 	[ -z "$l_since$l_until" ] && [ -n "$l_has_newest" ] || return
 	# Where matches are this close, the next window should fill the page.
 	[ $((l_lines * 4)) -lt $l_want ] || return
-	[ -n "$l_offsets" ] || { grep -ab x /dev/null 2>/dev/null; l_offsets=$(($? == 1)); }
+	[ -n "$l_offsets" ] || { l_offsets=0; [ "$(echo x | grep -abE -e x 2>/dev/null)" != 0:x ] || l_offsets=1; }
 	l_reach $((l_offsets ? (l_width * 16 < l_widest ? l_width * 64 : l_widest * 4) : l_width))
 	l_high=$((l_low + l_block * 4))
 	[ $l_high -lt $l_place ] || return
@@ -41,7 +41,7 @@ l_matches() {
 
 l_stretch() { (l_slice $l_low $((l_place - l_low))) || echo failed >&3; }
 
-# Without offsets, as in busybox, grep can only tell that there is no match.
+# Without plain offsets, as in busybox or in colour, grep can only tell that there is no match.
 l_pick() {
 	if [ $l_offsets = 1 ]; then grep -abE -e "$l_grep" && return; else grep -qE -e "$l_grep"; fi
 	[ $? = 1 ] || echo failed >&3
