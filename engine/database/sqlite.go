@@ -57,11 +57,11 @@ func oneLine(text string) string {
 const lookAhead = 5000
 
 var countedAsPrinted = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\s*(pragma|explain)\b|\b(group|distinct|union|intersect|except|over|random|randomblob)\b`)
+	return regexp.MustCompile(`(?i)^\s*(pragma|explain)\b|\b(group|distinct|union|intersect|except|over|random|randomblob)\b|[?:@$]`)
 })
 
 // countsCheaply reports whether a second run, which prints nothing, is the quicker way to count many rows. It is not
-// if the statement does most of its work before its first row, can be no view, or picks its rows by chance.
+// if the statement does most of its work before its first row, can be no view (as with a parameter), or picks its rows by chance.
 func countsCheaply(sql string) bool {
 	return !countedAsPrinted().MatchString(fences()["sqlite"].inert.ReplaceAllString(sql, " "))
 }

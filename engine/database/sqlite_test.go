@@ -12,6 +12,9 @@ func TestWhichStatementsAreCountedByASecondRun(t *testing.T) {
 		"SELECT * FROM t WHERE random() % 2":            false,
 		"/* all of them */ PRAGMA foreign_key_check":    false,
 		"SELECT a, rank() OVER (ORDER BY a) FROM t":     false,
+		"SELECT a FROM t WHERE ? IS NULL":               false,
+		"SELECT a FROM t WHERE :name IS NULL":           false,
+		"SELECT a FROM t WHERE b > '12:00?'":            true,
 		"WITH a AS (SELECT DISTINCT b FROM t) SELECT 1": false,
 	} {
 		if countsCheaply(sql) != want {

@@ -65,19 +65,13 @@ d_query() {
 	printf '\n%s %s\n' "$d_mark" "$d_count"
 }
 
-# .dump cuts text short at a NUL, so the input writes a search of each table.
-d_check_text() {
-	d_cut=$(printf 'BEGIN;\n%s\n' "$d_search" | d_client) || return
-	[ -z "$d_cut" ] || d_fail "sqlite3 would lose text that holds a NUL, in: $d_cut; copy the file with its .backup command and transfer instead"
-}
-
-# The search runs beside .dump, which leaves out the two numbers by which applications know their schema.
+# .dump cuts text short at a NUL, so first the input writes a search of each
+# table. Side by side, a writer that came between the two would lock the second out.
+# .dump also leaves out the two numbers by which applications know their schema.
 d_dump() {
 	d_prepare
-	d_search=$(d_client) || return
-	d_check_text &
+	d_search=$(d_client) && d_cut=$(printf '%s\n' "$d_search" | d_client) || return
+	[ -z "$d_cut" ] || d_fail "sqlite3 would lose text that holds a NUL, in: $d_cut; copy the file with its .backup command and transfer instead"
 	(d_client BEGIN "SELECT 'PRAGMA user_version=' || user_version || ';' FROM pragma_user_version" \
 		"SELECT 'PRAGMA application_id=' || application_id || ';' FROM pragma_application_id" .dump)
-	d_status=$?
-	wait $! && return $d_status
 }
