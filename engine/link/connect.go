@@ -14,8 +14,9 @@ import (
 )
 
 // loneRetries is how often a server may hang up before its greeting, when no
-// other handshake of ours can be the reason.
-const loneRetries = 2
+// other handshake on that route can be the reason. Other clients may be, so the
+// pauses double, and come to nearly a second.
+const loneRetries = 4
 
 // path is an admitted way to open a stream to a hop.
 type path struct {
@@ -124,10 +125,14 @@ func (p *Pool) establish(a *attempt, r *route, way path) (*Conn, error) {
 		case a.ctx.Err() != nil:
 			return nil, err
 		case dropped && (crowded || alone < loneRetries):
+			wait := rand.N(50 * time.Millisecond)
 			if !crowded {
+				wait += 50 * time.Millisecond << alone
 				alone++
 			}
-			pause(a.ctx, (time.Duration(alone)*50+rand.N[time.Duration](50))*time.Millisecond)
+			if pause(a.ctx, wait); a.ctx.Err() != nil {
+				return nil, err
+			}
 		case !trust.tryOtherKeys():
 			return nil, trust.explain(err)
 		}
