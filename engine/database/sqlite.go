@@ -1,10 +1,11 @@
 package database
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
+
+	"postern/engine/shell"
 )
 
 // endsStatement finds the lines that the sqlite3 shell might take for a semicolon.
@@ -39,18 +40,11 @@ func forSQLiteShell(sql string) string {
 // oneLine writes text for the host's read and printf %b, which need no process and then depend on no locale. As read
 // takes a byte at a time, an empty line comes before a long one, and leaves it to cat.
 func oneLine(text string) string {
-	var line []byte
-	for _, b := range []byte(text) {
-		if b < ' ' || b > '~' || b == '\\' {
-			line = fmt.Appendf(line, `\0%03o`, b)
-		} else {
-			line = append(line, b)
-		}
-	}
+	line := shell.Escape(text)
 	if len(line) > 2<<10 {
-		return "\n" + string(line)
+		return "\n" + line
 	}
-	return string(line) + "\n"
+	return line + "\n"
 }
 
 // lookAhead is how many rows past the page are printed to be counted, at most, before a count query takes over.

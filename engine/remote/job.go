@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 	"unicode"
+
+	"postern/engine/shell"
 )
 
 const noteNotKept = "the host has nowhere to keep a job (tried ~/.postern/jobs, /var/tmp, /tmp and /dev/shm; it also needs /dev/fd, tee and dd), " +
@@ -86,10 +88,10 @@ func (j *Job) cleared() error {
 func (j *Job) envelope(o *order, request string) (notice string, input []string, streamed bool) {
 	facts := fmt.Sprintf("job %s %d %s %s\nowner %s\nlabel %s", j.id, time.Now().Unix(),
 		cmp.Or(flag(o.Sudo), "-"), cmp.Or(o.Container, "-"), cmp.Or(j.owner, "-"), summary(cmp.Or(j.label, o.Script)))
-	line := fmt.Sprintf("p_facts='%s' p_timeout=%d p_password='%s'", escape(facts), wholeSeconds(j.Timeout), escape(o.password))
+	line := fmt.Sprintf("p_facts='%s' p_timeout=%d p_password='%s'", shell.Escape(facts), wholeSeconds(j.Timeout), shell.Escape(o.password))
 	size := len(request) + len(o.Stdin)
 	if size < longLine && !strings.Contains(o.Stdin, "\x00") {
-		return line + " p_size= p_input='" + escape(request+o.Stdin) + "'\n", []string{"go\n"}, false
+		return line + " p_size= p_input='" + shell.Escape(request+o.Stdin) + "'\n", []string{"go\n"}, false
 	}
 	return line + " p_size=" + strconv.Itoa(size) + "\n", []string{"go\n" + request, o.Stdin}, true
 }

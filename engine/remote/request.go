@@ -37,7 +37,7 @@ func (o *order) request(k kind, m markers) string {
 	}
 	if k == shared {
 		if input := inner + o.Stdin; input != "" {
-			c.ours(`\command exec < <(\builtin printf %%b '%s')`, escape(input))
+			c.ours(`\command exec < <(\builtin printf %%b '%s')`, shell.Escape(input))
 		} else {
 			c.ours(`\command exec </dev/null`)
 		}

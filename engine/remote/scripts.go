@@ -98,9 +98,9 @@ func (d dialect) line(code string) string {
 	case !strings.ContainsFunc(code, func(r rune) bool { return r < ' ' || r > '~' }):
 		return code + "\n"
 	case d == bash:
-		return `\builtin printf -v __postern %b '` + escape(code) + `'; \builtin eval "$__postern"` + "\n"
+		return `\builtin printf -v __postern %b '` + shell.Escape(code) + `'; \builtin eval "$__postern"` + "\n"
 	default:
-		return `\eval "$(\command printf %b '` + escape(code) + `')"` + "\n"
+		return `\eval "$(\command printf %b '` + shell.Escape(code) + `')"` + "\n"
 	}
 }
 
@@ -140,22 +140,4 @@ func (d dialect) entry(size int) string {
 		read = readBlock(size, "<&8 ") + read
 	}
 	return d.adapt(`\builtin set --; ` + read + ` && \builtin eval "$__postern"; "$@"`)
-}
-
-// escape writes any bytes for printf's %b, inside single quotes.
-func escape(text string) string {
-	escaped := make([]byte, 0, len(text)+len(text)/4)
-	for _, c := range []byte(text) {
-		switch {
-		case c == '\n':
-			escaped = append(escaped, `\n`...)
-		case c == '\\':
-			escaped = append(escaped, `\\`...)
-		case c < ' ' || c > '~' || c == '\'':
-			escaped = append(escaped, '\\', '0', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
-		default:
-			escaped = append(escaped, c)
-		}
-	}
-	return string(escaped)
 }

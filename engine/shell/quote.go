@@ -26,6 +26,24 @@ func Join(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
+// Escape writes any bytes as one line of ASCII for printf's %b. It may stand inside single quotes.
+func Escape(text string) string {
+	escaped := make([]byte, 0, len(text)+len(text)/4)
+	for _, c := range []byte(text) {
+		switch {
+		case c == '\n':
+			escaped = append(escaped, `\n`...)
+		case c == '\\':
+			escaped = append(escaped, `\\`...)
+		case c < ' ' || c > '~' || c == '\'':
+			escaped = append(escaped, '\\', '0', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
+		default:
+			escaped = append(escaped, c)
+		}
+	}
+	return string(escaped)
+}
+
 func needsQuotes(r rune) bool {
 	return r >= 0x80 || !isNameByte(byte(r)) && !strings.ContainsRune("-./:,@+=", r)
 }
