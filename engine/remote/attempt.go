@@ -30,9 +30,8 @@ type attempt struct {
 	order  *order
 	job    *Job
 
-	notice   string // for a kept shell, ahead of the input
-	streamed bool   // the input is too long for the host to take in at once
-	touched  bool   // the shell has been signalled
+	streamed bool // the input is too long for the host to take in at once
+	touched  bool // the shell has been signalled
 
 	inputFailed chan error
 

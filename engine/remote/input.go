@@ -20,7 +20,7 @@ func (a *attempt) input() (input []string) {
 	case shared, terminal:
 		return []string{o.request(s.kind, s.markers)}
 	case kept:
-		a.notice, input, a.streamed = a.job.envelope(o, o.request(kept, s.markers))
+		input, a.streamed = a.job.envelope(o, o.request(kept, s.markers))
 		return input
 	default:
 		return []string{o.request(s.kind, s.markers), o.Stdin}
@@ -34,7 +34,7 @@ func (a *attempt) deliver(ctx context.Context, input []string) {
 	case s.kind == plain && a.order.PTY:
 		a.sendErr = s.requestTerminal()
 	case s.kind == kept:
-		a.sendErr = a.announce()
+		a.sendErr, input = a.announce(input[0]), input[1:]
 	}
 	if a.sendErr != nil {
 		s.close()
@@ -57,9 +57,9 @@ func (a *attempt) deliver(ctx context.Context, input []string) {
 }
 
 // announce has a kept shell get ready, and waits until the command may start.
-func (a *attempt) announce() (err error) {
+func (a *attempt) announce(notice string) (err error) {
 	// The notice counts as sent, since a second try would leave two records of one job.
-	if a.sent, err = a.session.send(a.notice); err != nil {
+	if a.sent, err = a.session.send(notice); err != nil {
 		return err
 	}
 	return a.job.cleared()

@@ -83,17 +83,17 @@ func (j *Job) cleared() error {
 	return j.Cleared()
 }
 
-// envelope is the input of p_feed in host/keep.sh: a line that starts nothing, and the rest. A short
+// envelope is the input of p_feed in host/keep.sh: first a line that starts nothing, then the rest. A short
 // request and stdin go in that line, and so arrive whole or not at all.
-func (j *Job) envelope(o *order, request string) (notice string, input []string, streamed bool) {
+func (j *Job) envelope(o *order, request string) (input []string, streamed bool) {
 	facts := fmt.Sprintf("job %s %d %s %s\nowner %s\nlabel %s", j.id, time.Now().Unix(),
 		cmp.Or(flag(o.Sudo), "-"), cmp.Or(o.Container, "-"), cmp.Or(j.owner, "-"), summary(cmp.Or(j.label, o.Script)))
 	line := fmt.Sprintf("p_facts='%s' p_timeout=%d p_password='%s'", shell.Escape(facts), wholeSeconds(j.Timeout), shell.Escape(o.password))
 	size := len(request) + len(o.Stdin)
 	if size < longLine && !strings.Contains(o.Stdin, "\x00") {
-		return line + " p_size= p_input='" + shell.Escape(request+o.Stdin) + "'\n", []string{"go\n"}, false
+		return []string{line + " p_size= p_input='" + shell.Escape(request+o.Stdin) + "'\n", "go\n"}, false
 	}
-	return line + " p_size=" + strconv.Itoa(size) + "\n", []string{"go\n" + request, o.Stdin}, true
+	return []string{line + " p_size=" + strconv.Itoa(size) + "\n", "go\n" + request, o.Stdin}, true
 }
 
 // wholeSeconds rounds up, for sleep.
